@@ -1,0 +1,37 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.porthole</groupId>
+    <artifactId>porthole</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>porthole-mcp-frontend</artifactId>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.porthole</groupId>
+      <artifactId>porthole-proxy</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.modelcontextprotocol.sdk</groupId>
+      <artifactId>mcp</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.modelcontextprotocol.sdk</groupId>
+      <artifactId>mcp-json-jackson2</artifactId>
+    </dependency>
+
+    <dependency>
+      <groupId>dev.porthole</groupId>
+      <artifactId>porthole-demo</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>

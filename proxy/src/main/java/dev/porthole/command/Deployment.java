@@ -1,0 +1,9 @@
+package dev.porthole.command;
+
+/**
+ * What a rewrite must know of the servers.
+ *
+ * @param sharded whether commands go through {@code mongos}, directly or behind a load balancer
+ * @param wireVersion the lowest {@code maxWireVersion} among them
+ */
+public record Deployment(boolean sharded, int wireVersion) {}

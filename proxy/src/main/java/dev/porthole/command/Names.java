@@ -1,0 +1,58 @@
+package dev.porthole.command;
+
+import java.util.Collection;
+import java.util.Locale;
+
+/** Words for errors that repeat a name: bounded in length, and with the nearest valid one. */
+public final class Names {
+    private static final int MAX_ECHO = 100;
+
+    private Names() {}
+
+    public static String shorten(String name) {
+        if (name.length() <= MAX_ECHO) {
+            return name;
+        }
+        return name.substring(0, Character.isLowSurrogate(name.charAt(MAX_ECHO)) ? MAX_ECHO - 1 : MAX_ECHO) + "…";
+    }
+
+    public static String quote(String name) {
+        return '"' + shorten(name) + '"';
+    }
+
+    /** A sentence, with a leading space, that offers the nearest valid name; empty when none is near. */
+    public static String suggest(String name, Collection<String> valid) {
+        String typed = name.toLowerCase(Locale.ROOT);
+        int best = Math.min(3, typed.length() / 3) + 1;
+        String nearest = null;
+        for (String candidate : valid) {
+            if (Math.abs(candidate.length() - typed.length()) <= best) {
+                int distance = distance(typed, candidate.toLowerCase(Locale.ROOT));
+                if (distance < best || (distance == best && nearest != null && candidate.compareTo(nearest) < 0)) {
+                    best = distance;
+                    nearest = candidate;
+                }
+            }
+        }
+        return nearest == null ? "" : " Did you mean " + quote(nearest) + "?";
+    }
+
+    /** Edit distance in which swapping two neighbours counts once. */
+    private static int distance(String a, String b) {
+        int[][] cost = new int[a.length() + 1][b.length() + 1];
+        for (int i = 0; i <= a.length(); i++) {
+            for (int j = 0; j <= b.length(); j++) {
+                if (i == 0 || j == 0) {
+                    cost[i][j] = i + j;
+                    continue;
+                }
+                int replace = cost[i - 1][j - 1] + (a.charAt(i - 1) == b.charAt(j - 1) ? 0 : 1);
+                cost[i][j] = Math.min(replace, Math.min(cost[i - 1][j], cost[i][j - 1]) + 1);
+                if (i > 1 && j > 1 && a.charAt(i - 1) == b.charAt(j - 2) && a.charAt(i - 2) == b.charAt(j - 1)) {
+                    cost[i][j] = Math.min(cost[i][j], cost[i - 2][j - 2] + 1);
+                }
+            }
+        }
+        return cost[a.length()][b.length()];
+    }
+}

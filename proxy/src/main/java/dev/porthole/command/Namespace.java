@@ -1,0 +1,8 @@
+package dev.porthole.command;
+
+public record Namespace(String database, String collection) {
+    @Override
+    public String toString() {
+        return database + "." + collection;
+    }
+}

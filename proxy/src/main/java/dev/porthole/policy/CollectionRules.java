@@ -1,0 +1,26 @@
+package dev.porthole.policy;
+
+import dev.porthole.command.FieldType;
+import dev.porthole.command.Namespace;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one role may do with one collection. A path covers everything beneath it.
+ *
+ * @param readable never empty, and no path lies beneath another
+ * @param filterable each at or beneath a readable path, as are the sortable and masked paths
+ * @param fieldTypes the stored types of readable paths
+ * @param masks no path lies beneath another
+ */
+public record CollectionRules(
+        Namespace namespace,
+        List<String> readable,
+        List<String> filterable,
+        List<String> sortable,
+        Map<String, FieldType> fieldTypes,
+        Map<String, Mask> masks,
+        Scope scope,
+        boolean requireIndex,
+        @Nullable String description) {}

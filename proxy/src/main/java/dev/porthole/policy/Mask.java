@@ -1,0 +1,17 @@
+package dev.porthole.policy;
+
+import org.bson.BsonValue;
+
+/** What a caller sees in place of a stored value. */
+public sealed interface Mask {
+    /** The last four characters, after {@code ****}. */
+    record LastFour() implements Mask {}
+
+    /** What follows the last {@code @}. */
+    record EmailDomain() implements Mask {}
+
+    /** The UTC year of a date, as a number. */
+    record Year() implements Mask {}
+
+    record Constant(BsonValue value) implements Mask {}
+}

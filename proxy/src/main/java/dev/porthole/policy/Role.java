@@ -1,0 +1,43 @@
+package dev.porthole.policy;
+
+import dev.porthole.command.Namespace;
+import java.util.Map;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/** One view of the policy. Equal only to itself, so that it is a cheap key for what is derived from it. */
+public final class Role {
+    private final @Nullable String name;
+    private final Map<Namespace, CollectionRules> collections;
+    private final OptionalLong callsPerMinute;
+    private final OptionalLong rowsPerHour;
+
+    Role(
+            @Nullable String name,
+            Map<Namespace, CollectionRules> collections,
+            OptionalLong callsPerMinute,
+            OptionalLong rowsPerHour) {
+        this.name = name;
+        this.collections = collections;
+        this.callsPerMinute = callsPerMinute;
+        this.rowsPerHour = rowsPerHour;
+    }
+
+    /** Null for the one view of a policy that has no roles. */
+    public @Nullable String name() {
+        return name;
+    }
+
+    /** In the order of the file. */
+    public Map<Namespace, CollectionRules> collections() {
+        return collections;
+    }
+
+    public OptionalLong callsPerMinute() {
+        return callsPerMinute;
+    }
+
+    public OptionalLong rowsPerHour() {
+        return rowsPerHour;
+    }
+}
