@@ -1,16 +1,11 @@
 package dev.porthole.demo.mongo;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.mongodb.client.MongoClient;
 import com.mongodb.client.MongoClients;
 import dev.porthole.demo.process.Child;
 import dev.porthole.demo.process.Folders;
 import dev.porthole.demo.process.Loopback;
 import dev.porthole.demo.process.Waiting;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -101,11 +96,7 @@ public final class MongoProcess implements AutoCloseable {
 
     /** What the server has logged since it last started. */
     public String log() {
-        try {
-            return new String(Files.readAllBytes(logFile()), UTF_8);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return Folders.read(logFile());
     }
 
     /** SIGKILL. The data is kept for {@link #restart}, but for writes that were not yet journaled. */

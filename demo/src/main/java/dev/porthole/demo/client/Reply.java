@@ -1,0 +1,46 @@
+package dev.porthole.demo.client;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
+import com.fasterxml.jackson.core.type.TypeReference;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import io.modelcontextprotocol.client.McpSyncClient;
+import io.modelcontextprotocol.spec.McpSchema.CallToolRequest;
+import io.modelcontextprotocol.spec.McpSchema.CallToolResult;
+import io.modelcontextprotocol.spec.McpSchema.TextContent;
+import java.io.UncheckedIOException;
+import java.util.Map;
+
+/** A tool's reply. */
+public record Reply(boolean isError, String text) {
+    private static final JsonMapper JSON = JsonMapper.builder()
+            .enable(JsonReadFeature.ALLOW_SINGLE_QUOTES, JsonReadFeature.ALLOW_UNQUOTED_FIELD_NAMES)
+            .build();
+
+    /** Calls a tool. The arguments are JSON, in which single quotes and bare keys are allowed. */
+    public static Reply of(McpSyncClient client, String tool, String arguments) {
+        return of(client, tool, JSON.convertValue(parse(arguments), new TypeReference<Map<String, Object>>() {}));
+    }
+
+    public static Reply of(McpSyncClient client, String tool, Map<String, Object> arguments) {
+        CallToolResult result = client.callTool(
+                CallToolRequest.builder(tool).arguments(arguments).build());
+        return new Reply(
+                Boolean.TRUE.equals(result.isError()),
+                ((TextContent) result.content().get(0)).text());
+    }
+
+    /** Reads JSON in which single quotes and bare keys are allowed. */
+    public static JsonNode parse(String json) {
+        try {
+            return JSON.readTree(json);
+        } catch (JsonProcessingException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public JsonNode json() {
+        return parse(text);
+    }
+}
