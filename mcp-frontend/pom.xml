@@ -9,6 +9,12 @@
   </parent>
   <artifactId>porthole-mcp-frontend</artifactId>
 
+  <properties>
+    <!-- Tags of the tests that need more than Java and MongoDB. Each has a profile that switches it on. -->
+    <excluded.chart>chart</excluded.chart>
+    <excluded.interop>interop</excluded.interop>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.porthole</groupId>
@@ -54,4 +60,32 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <excludedGroups>${excluded.chart},${excluded.interop}</excludedGroups>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
+
+  <profiles>
+    <!-- The chart's tests, which need Helm, kube-apiserver, etcd and curl. -->
+    <profile>
+      <id>chart</id>
+      <properties>
+        <excluded.chart>nothing</excluded.chart>
+      </properties>
+    </profile>
+    <!-- Tests against other people's MCP tools, which need Node. -->
+    <profile>
+      <id>interop</id>
+      <properties>
+        <excluded.interop>nothing</excluded.interop>
+      </properties>
+    </profile>
+  </profiles>
 </project>
