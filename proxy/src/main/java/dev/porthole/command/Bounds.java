@@ -2,11 +2,14 @@ package dev.porthole.command;
 
 import java.util.Map;
 import java.util.Set;
-import org.bson.BsonDocument;
+import org.bson.RawBsonDocument;
 
 /** What a frame may do. The gate holds the encoded bytes to it. */
 public sealed interface Bounds {
     Bounds HOUSEKEEPING = new Housekeeping();
+
+    /** Where every {@code $graphLookup} puts its stored documents, for the next stage to project. */
+    String GRAPH_RESULT = "found";
 
     /** Handshake, login, monitoring, and ending or continuing what a bounded command began. */
     record Housekeeping() implements Bounds {}
@@ -23,7 +26,13 @@ public sealed interface Bounds {
     /**
      * The policy of one collection, as the gate needs it.
      *
-     * @param masks the body of the {@code $addFields} stage that replaces the masked values
+     * @param masks the stage that replaces the masked values of a document
+     * @param graphMasks the stage that replaces them in the documents under {@link #GRAPH_RESULT}
      */
-    record Exposure(BsonDocument scope, Set<String> readable, Set<String> masked, BsonDocument masks) {}
+    record Exposure(
+            RawBsonDocument scope,
+            Set<String> readable,
+            Set<String> masked,
+            RawBsonDocument masks,
+            RawBsonDocument graphMasks) {}
 }

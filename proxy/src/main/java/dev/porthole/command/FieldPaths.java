@@ -1,0 +1,58 @@
+package dev.porthole.command;
+
+import java.util.Collection;
+import java.util.Set;
+
+/** Dotted field paths, where a path covers everything beneath it. */
+public final class FieldPaths {
+    private FieldPaths() {}
+
+    public static String root(String path) {
+        int dot = path.indexOf('.');
+        return dot < 0 ? path : path.substring(0, dot);
+    }
+
+    /** Whether {@code path} is {@code parent} or lies beneath it. */
+    public static boolean covers(String parent, String path) {
+        return path.startsWith(parent) && (path.length() == parent.length() || path.charAt(parent.length()) == '.');
+    }
+
+    public static boolean covered(Set<String> parents, String path) {
+        for (int end = path.length(); end > 0; end = path.lastIndexOf('.', end - 1)) {
+            if (parents.contains(path.substring(0, end))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Whether one of {@code paths} is at, above or beneath {@code path}. */
+    public static boolean overlaps(Collection<String> paths, String path) {
+        for (String other : paths) {
+            if (covers(other, path) || covers(path, other)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    public static boolean isPosition(String segment) {
+        for (int i = 0; i < segment.length(); i++) {
+            if (segment.charAt(i) < '0' || segment.charAt(i) > '9') {
+                return false;
+            }
+        }
+        return !segment.isEmpty();
+    }
+
+    /** Whether a part after the first could be an array position. */
+    public static boolean hasPosition(String path) {
+        String[] segments = path.split("\\.", -1);
+        for (int i = 1; i < segments.length; i++) {
+            if (isPosition(segments[i])) {
+                return true;
+            }
+        }
+        return false;
+    }
+}
