@@ -1,0 +1,6 @@
+apiVersion: v2
+name: reports
+version: 1.0.0
+dependencies:
+  - name: porthole
+    version: "*"
