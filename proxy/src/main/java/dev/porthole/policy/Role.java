@@ -8,19 +8,35 @@ import org.jspecify.annotations.Nullable;
 /** One view of the policy. Equal only to itself, so that it is a cheap key for what is derived from it. */
 public final class Role {
     private final @Nullable String name;
+    private final When when;
     private final Map<Namespace, CollectionRules> collections;
     private final OptionalLong callsPerMinute;
     private final OptionalLong rowsPerHour;
 
     Role(
             @Nullable String name,
+            When when,
             Map<Namespace, CollectionRules> collections,
             OptionalLong callsPerMinute,
             OptionalLong rowsPerHour) {
         this.name = name;
+        this.when = when;
         this.collections = collections;
         this.callsPerMinute = callsPerMinute;
         this.rowsPerHour = rowsPerHour;
+    }
+
+    static Role everyone(Map<Namespace, CollectionRules> collections) {
+        return new Role(null, When.ALWAYS, collections, OptionalLong.empty(), OptionalLong.empty());
+    }
+
+    boolean matches(Map<String, ?> claims) {
+        return when.matches(claims);
+    }
+
+    /** Which callers match, in words for the operator. */
+    public String audience() {
+        return when.toString();
     }
 
     /** Null for the one view of a policy that has no roles. */

@@ -1,10 +1,28 @@
 package dev.porthole.policy;
 
+import dev.porthole.command.FieldType;
+import java.util.List;
 import java.util.Map;
 import org.bson.BsonDocument;
+import org.bson.BsonValue;
+import org.jspecify.annotations.Nullable;
 
 /** The documents of a collection that exist for a caller. */
 public interface Scope {
+    /**
+     * One use of a field. {@code {a: 1}} has the operator {@code $eq}, and a field path in an expression has
+     * {@code $expr}.
+     *
+     * @param value null where the value is a claim's, or there is none
+     * @param claimType null also for a claim of no declared type
+     */
+    record Condition(
+            String path,
+            String operator,
+            @Nullable BsonValue value,
+            @Nullable String claim,
+            @Nullable FieldType claimType) {}
+
     boolean isEmpty();
 
     /**
@@ -13,4 +31,10 @@ public interface Scope {
      * @throws dev.porthole.command.Refusal if a claim is missing, null or ill-typed
      */
     BsonDocument bind(Map<String, ?> claims);
+
+    /** The filter as the policy has it, with its claims unfilled. For the operator, never for a caller. */
+    BsonDocument written();
+
+    /** For the operator, never for a caller. */
+    List<Condition> conditions();
 }

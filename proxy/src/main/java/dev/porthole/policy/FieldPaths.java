@@ -1,0 +1,100 @@
+package dev.porthole.policy;
+
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Dotted field paths, where a path covers everything beneath it. */
+public final class FieldPaths {
+    private static final int MAX_PARTS = 100;
+
+    private FieldPaths() {}
+
+    /** Why a policy cannot hold this path; null if it can. */
+    public static @Nullable String fault(String path) {
+        if (path.indexOf(0) >= 0) {
+            return "A field path cannot hold the NUL character.";
+        }
+        String[] parts = path.split("\\.", -1);
+        for (int i = 0; i < parts.length; i++) {
+            String part = parts[i];
+            if (part.isEmpty()) {
+                return "A field path cannot be empty, or have an empty part.";
+            }
+            if (part.startsWith("$")) {
+                return "No part of a field path can start with \"$\".";
+            }
+            if (part.equals("*") || part.equals("**")) {
+                return "There are no wildcards. List each field; a path covers everything beneath it.";
+            }
+            if ((i > 0 && isPosition(part)) || (part.endsWith("]") && part.matches(".*\\[(\\d*|\\*)]"))) {
+                return "A field path cannot name an array position. \"items.sku\" covers every element of \"items\".";
+            }
+        }
+        return parts.length > MAX_PARTS ? "A field path can have at most " + MAX_PARTS + " parts." : null;
+    }
+
+    public static boolean isPosition(String part) {
+        for (int i = 0; i < part.length(); i++) {
+            if (part.charAt(i) < '0' || part.charAt(i) > '9') {
+                return false;
+            }
+        }
+        return !part.isEmpty();
+    }
+
+    public static boolean isBeneath(String path, String parent) {
+        return path.length() > parent.length() && path.charAt(parent.length()) == '.' && path.startsWith(parent);
+    }
+
+    /** Whether the path is one of these, or lies beneath one. */
+    public static boolean covers(Collection<String> paths, String path) {
+        return paths.contains(path) || parentIn(paths, path) != null;
+    }
+
+    /** One of these that the path lies beneath. */
+    static @Nullable String parentIn(Collection<String> paths, String path) {
+        for (int dot = path.indexOf('.'); dot >= 0; dot = path.indexOf('.', dot + 1)) {
+            if (paths.contains(path.substring(0, dot))) {
+                return path.substring(0, dot);
+            }
+        }
+        return null;
+    }
+
+    /** One of these that lies beneath the path. */
+    static @Nullable String childIn(Collection<String> paths, String path) {
+        for (String candidate : paths) {
+            if (isBeneath(candidate, path)) {
+                return candidate;
+            }
+        }
+        return null;
+    }
+
+    /** Leaves out each path that another covers. */
+    static List<String> outermost(Set<String> paths) {
+        Set<String> outermost = new LinkedHashSet<>();
+        for (String path : paths) {
+            if (parentIn(paths, path) == null) {
+                outermost.add(path);
+            }
+        }
+        return List.copyOf(outermost);
+    }
+
+    /** The paths that cover just what both lists do. */
+    static Set<String> intersection(List<String> paths, Set<String> bounds) {
+        Set<String> shared = new LinkedHashSet<>();
+        for (String path : paths) {
+            if (covers(bounds, path)) {
+                shared.add(path);
+            } else {
+                bounds.stream().filter(bound -> isBeneath(bound, path)).forEach(shared::add);
+            }
+        }
+        return shared;
+    }
+}
