@@ -31,7 +31,6 @@
     <dependency>
       <groupId>com.nimbusds</groupId>
       <artifactId>nimbus-jose-jwt</artifactId>
-      <version>10.10</version>
     </dependency>
     <dependency>
       <groupId>com.bucket4j</groupId>

@@ -39,6 +39,11 @@ public final class Programs {
                                 new IllegalStateException(variable + " is " + value + ", which is not a program.")));
     }
 
+    /** A program of the running JDK. */
+    public static String jdkTool(String name) {
+        return Path.of(System.getProperty("java.home"), "bin", name).toString();
+    }
+
     public static boolean isProgram(Path file) {
         return Files.isRegularFile(file) && Files.isExecutable(file);
     }

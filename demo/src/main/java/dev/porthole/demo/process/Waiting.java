@@ -15,6 +15,10 @@ public final class Waiting {
 
     private Waiting() {}
 
+    public static void pause() {
+        LockSupport.parkNanos(PAUSE.toNanos());
+    }
+
     public static void until(String what, BooleanSupplier reached) {
         forValue(what, () -> reached.getAsBoolean() ? Optional.of(what) : Optional.empty());
     }
@@ -27,7 +31,7 @@ public final class Waiting {
             if (found.isPresent()) {
                 return found.get();
             }
-            LockSupport.parkNanos(PAUSE.toNanos());
+            pause();
         }
         throw new IllegalStateException("Gave up waiting until " + what + ".");
     }
