@@ -1,0 +1,33 @@
+package dev.porthole.audit;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** Where records go. */
+public interface AuditLog extends AutoCloseable {
+    /**
+     * A regular file takes a line in microseconds, so the caller's own thread writes it. Anything else has a reader
+     * that may stall, and gets a thread of its own.
+     *
+     * @param path null for stderr
+     */
+    static AuditLog open(@Nullable Path path) throws IOException {
+        Output output = path == null ? Output.stderr() : new RotatingFile(path);
+        LineWriter writer = new LineWriter(output);
+        return Files.isRegularFile(path == null ? Path.of("/dev/stderr") : path)
+                ? new DirectLog(writer)
+                : new QueuedLog(writer, QueuedLog.PATIENCE);
+    }
+
+    /** Completes, on any thread, with whether the operating system has taken the whole line. It never fails. */
+    CompletableFuture<Boolean> write(AuditLine line);
+
+    /** To be called about once a second. */
+    default void checkProgress() {}
+
+    @Override
+    void close();
+}
