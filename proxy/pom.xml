@@ -13,6 +13,39 @@
     <dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-all</artifactId>
+      <!-- What remains: buffers, NIO, TLS, compression and HTTP/1.1. -->
+      <exclusions>
+        <exclusion><groupId>io.netty</groupId><artifactId>netty-codec</artifactId></exclusion>
+        <exclusion><groupId>io.netty</groupId><artifactId>netty-codec-classes-quic</artifactId></exclusion>
+        <exclusion><groupId>io.netty</groupId><artifactId>netty-codec-native-quic</artifactId></exclusion>
+        <exclusion><groupId>io.netty</groupId><artifactId>netty-codec-dns</artifactId></exclusion>
+        <exclusion><groupId>io.netty</groupId><artifactId>netty-codec-haproxy</artifactId></exclusion>
+        <exclusion><groupId>io.netty</groupId><artifactId>netty-codec-http2</artifactId></exclusion>
+        <exclusion><groupId>io.netty</groupId><artifactId>netty-codec-http3</artifactId></exclusion>
+        <exclusion><groupId>io.netty</groupId><artifactId>netty-codec-marshalling</artifactId></exclusion>
+        <exclusion><groupId>io.netty</groupId><artifactId>netty-codec-memcache</artifactId></exclusion>
+        <exclusion><groupId>io.netty</groupId><artifactId>netty-codec-mqtt</artifactId></exclusion>
+        <exclusion><groupId>io.netty</groupId><artifactId>netty-codec-protobuf</artifactId></exclusion>
+        <exclusion><groupId>io.netty</groupId><artifactId>netty-codec-redis</artifactId></exclusion>
+        <exclusion><groupId>io.netty</groupId><artifactId>netty-codec-smtp</artifactId></exclusion>
+        <exclusion><groupId>io.netty</groupId><artifactId>netty-codec-socks</artifactId></exclusion>
+        <exclusion><groupId>io.netty</groupId><artifactId>netty-codec-stomp</artifactId></exclusion>
+        <exclusion><groupId>io.netty</groupId><artifactId>netty-codec-xml</artifactId></exclusion>
+        <exclusion><groupId>io.netty</groupId><artifactId>netty-handler-proxy</artifactId></exclusion>
+        <exclusion><groupId>io.netty</groupId><artifactId>netty-handler-ssl-ocsp</artifactId></exclusion>
+        <exclusion><groupId>io.netty</groupId><artifactId>netty-resolver-dns</artifactId></exclusion>
+        <exclusion><groupId>io.netty</groupId><artifactId>netty-resolver-dns-classes-macos</artifactId></exclusion>
+        <exclusion><groupId>io.netty</groupId><artifactId>netty-resolver-dns-native-macos</artifactId></exclusion>
+        <exclusion><groupId>io.netty</groupId><artifactId>netty-transport-classes-epoll</artifactId></exclusion>
+        <exclusion><groupId>io.netty</groupId><artifactId>netty-transport-classes-io_uring</artifactId></exclusion>
+        <exclusion><groupId>io.netty</groupId><artifactId>netty-transport-classes-kqueue</artifactId></exclusion>
+        <exclusion><groupId>io.netty</groupId><artifactId>netty-transport-native-epoll</artifactId></exclusion>
+        <exclusion><groupId>io.netty</groupId><artifactId>netty-transport-native-io_uring</artifactId></exclusion>
+        <exclusion><groupId>io.netty</groupId><artifactId>netty-transport-native-kqueue</artifactId></exclusion>
+        <exclusion><groupId>io.netty</groupId><artifactId>netty-transport-rxtx</artifactId></exclusion>
+        <exclusion><groupId>io.netty</groupId><artifactId>netty-transport-sctp</artifactId></exclusion>
+        <exclusion><groupId>io.netty</groupId><artifactId>netty-transport-udt</artifactId></exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.mongodb</groupId>
@@ -21,6 +54,11 @@
     <dependency>
       <groupId>org.mongodb</groupId>
       <artifactId>mongodb-driver-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.ongres.stringprep</groupId>
+      <artifactId>saslprep</artifactId>
+      <version>2.2</version>
     </dependency>
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>

@@ -1,0 +1,389 @@
+package dev.porthole.cluster;
+
+import com.mongodb.ReadPreference;
+import com.mongodb.ServerAddress;
+import com.mongodb.connection.ClusterType;
+import com.mongodb.connection.ServerDescription;
+import dev.porthole.command.CallFailure;
+import dev.porthole.command.Deployment;
+import dev.porthole.wire.Connector;
+import dev.porthole.wire.ErrorReply;
+import dev.porthole.wire.Request;
+import dev.porthole.wire.WireFailure;
+import dev.porthole.wire.WireFailure.Step;
+import io.netty.channel.EventLoop;
+import io.netty.channel.EventLoopGroup;
+import io.netty.util.concurrent.Future;
+import io.netty.util.concurrent.Promise;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.bson.BsonDocument;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The live deployment: it feeds what monitors and calls learn to {@link Discovery}, keeps a {@link Server} for each
+ * address, and publishes the routes that calls read without a lock.
+ */
+final class Topology {
+    private static final Logger LOG = LoggerFactory.getLogger(Topology.class);
+
+    /** MongoDB 5.0. */
+    static final int OLDEST_WIRE_VERSION = 13;
+
+    /** A server that speaks only later versions has dropped something that is relied on here. */
+    static final int NEWEST_WIRE_VERSION = 25;
+
+    private record Started(ClusterUri uri, Connector connector, Discovery discovery, Selection selection) {}
+
+    /** Monitors and timers live here. */
+    private final EventLoop loop;
+
+    private final Map<ServerAddress, Server> servers = new HashMap<>();
+    private final Set<Promise<Route>> waiting = new LinkedHashSet<>();
+    private volatile List<Route> routes = List.of();
+
+    /** Null until an SRV name has been looked up. */
+    private @Nullable Started started;
+
+    /** What is behind a load balancer, known from the first connection through it. */
+    private @Nullable ServerDescription balanced;
+
+    /** Why waiting for a server is of no use. */
+    private @Nullable CallFailure hopeless;
+
+    private @Nullable Future<?> upkeep;
+    private String lastComplaint = "";
+    private boolean closed;
+
+    Topology(EventLoopGroup group) {
+        this.loop = (EventLoop) group.iterator().next();
+    }
+
+    synchronized void start(ClusterUri uri, List<ServerAddress> seeds, Connector connector) {
+        Selection selection = new Selection(uri.readPreference(), uri.heartbeatMs(), uri.localThresholdMs());
+        started = new Started(uri, connector, new Discovery(uri, seeds), selection);
+        publish();
+        if (uri.isLoadBalanced() && !closed) {
+            // Behind a balancer there is no monitor to drive the pool's upkeep.
+            upkeep = loop.scheduleWithFixedDelay(this::maintainPools, 0, 1, TimeUnit.SECONDS);
+        }
+    }
+
+    EventLoop loop() {
+        return loop;
+    }
+
+    /** A route for a read, or null if there is none at present. */
+    @Nullable
+    Route select(Set<ServerAddress> avoided) {
+        return Selection.pick(
+                avoided.isEmpty() ? routes : routesAvoiding(avoided),
+                route -> route.server().pool.load());
+    }
+
+    /**
+     * Waits for a route. With no server in reach it fails at {@code patienceNanos}; while a replica set is in reach,
+     * and so may be holding an election, it waits until {@code deadlineNanos}.
+     */
+    synchronized Future<Route> await(EventLoop caller, long patienceNanos, long deadlineNanos) {
+        Promise<Route> promise = caller.newPromise();
+        Route route = select(Set.of());
+        if (route != null) {
+            return promise.setSuccess(route);
+        }
+        if (hopeless != null) {
+            return promise.setFailure(hopeless);
+        }
+        waiting.add(promise);
+        Future<?> impatient = at(caller, patienceNanos, () -> {
+            if (!mayBeElecting()) {
+                giveUp(promise);
+            }
+        });
+        Future<?> late = at(caller, deadlineNanos, () -> giveUp(promise));
+        promise.addListener(done -> {
+            impatient.cancel(false);
+            late.cancel(false);
+            synchronized (this) {
+                waiting.remove(promise);
+            }
+        });
+        servers.values().forEach(this::checkSoon);
+        return promise;
+    }
+
+    private static Future<?> at(EventLoop caller, long nanos, Runnable task) {
+        return caller.schedule(task, nanos - System.nanoTime(), TimeUnit.NANOSECONDS);
+    }
+
+    private void giveUp(Promise<Route> promise) {
+        explainUnavailability();
+        promise.tryFailure(Failures.unreachable());
+    }
+
+    private synchronized boolean mayBeElecting() {
+        return started != null
+                && started.discovery().servers().values().stream().anyMatch(ServerDescription::isReplicaSetMember);
+    }
+
+    /** Tells the operator why a call found no server. */
+    synchronized void explainUnavailability() {
+        if (started == null || !routes.isEmpty()) {
+            return;
+        }
+        Discovery discovery = started.discovery();
+        List<String> seen = new ArrayList<>();
+        discovery.servers().forEach((address, server) -> seen.add(address + " is " + server.getType()));
+        if (discovery.lastRejection() != null) {
+            seen.add(discovery.lastRejection());
+        }
+        complain("No suitable server for read preference " + started.uri().readPreference() + ": "
+                + String.join("; ", seen) + ". Check readPreference and replicaSet in MONGODB_URI. If the members'"
+                + " own names cannot be reached from here, set directConnection=true.");
+    }
+
+    private void complain(String complaint) {
+        if (!complaint.equals(lastComplaint)) {
+            lastComplaint = complaint;
+            LOG.warn("{}", complaint);
+        }
+    }
+
+    synchronized void onChecked(Server server, ServerDescription description) {
+        if (started == null || servers.get(server.address) != server) {
+            return;
+        }
+        started.discovery().update(description);
+        publish();
+        if (description.getException() instanceof WireFailure failure) {
+            server.log(failure);
+            server.pool.clear(failure, failure.isTimeout());
+        }
+        for (Route route : routes) {
+            if (route.server() == server) {
+                server.pool.maintain(loop);
+            }
+        }
+        if (routes.isEmpty()) {
+            checkSoon(server);
+        }
+    }
+
+    synchronized void onConnected(Server server, BsonDocument greeting) {
+        if (started != null && started.uri().isLoadBalanced()) {
+            balanced = Descriptions.of(server.address, greeting, 0);
+            publish();
+        }
+    }
+
+    /**
+     * A connection that cannot be made may mean overload, which closing the others would worsen, and a refused login
+     * says nothing against those that are logged in. So the pool stays, and the monitor judges the server.
+     */
+    synchronized void onConnectFailure(Server server, WireFailure failure) {
+        if (failure.step() != Step.LOGIN) {
+            checkSoon(server);
+        } else if (routes.isEmpty()) {
+            failWaiting(Failures.loginRefused());
+        }
+    }
+
+    /** An established connection broke. */
+    synchronized void onNetworkError(Server server, int generation, WireFailure failure) {
+        if (isNews(server, generation) && started != null) {
+            server.log(failure);
+            started.discovery().update(Descriptions.unknown(server.address, failure, null));
+            publish();
+            server.pool.clear(failure, false);
+            checkSoon(server);
+        }
+    }
+
+    synchronized void onErrorReply(Server server, int generation, ErrorReply error) {
+        if (isNews(server, generation) && started != null && started.discovery().onError(server.address, error)) {
+            publish();
+            if (error.isShutdown()) {
+                server.pool.clear(new WireFailure(Step.NETWORK, "the server is shutting down"), false);
+            }
+            checkSoon(server);
+        }
+    }
+
+    private boolean isNews(Server server, int generation) {
+        return servers.get(server.address) == server && generation == server.pool.generation();
+    }
+
+    /** The hosts in use, or null once the deployment is of a kind that an SRV record does not govern. */
+    synchronized @Nullable List<ServerAddress> hostsFollowingSrv() {
+        boolean follows = started != null
+                && (started.discovery().type() == ClusterType.SHARDED
+                        || started.discovery().type() == ClusterType.UNKNOWN);
+        return follows ? List.copyOf(servers.keySet()) : null;
+    }
+
+    synchronized void replaceHosts(List<ServerAddress> hosts) {
+        if (started != null && hostsFollowingSrv() != null) {
+            started.discovery().replaceHosts(hosts);
+            publish();
+        }
+    }
+
+    synchronized boolean isClosed() {
+        return closed || loop.isShuttingDown();
+    }
+
+    boolean isReady() {
+        return routes.stream().anyMatch(route -> route.server().takesConnections());
+    }
+
+    synchronized PoolStats stats(long gateRefusals) {
+        int connections = 0;
+        int inUse = 0;
+        int queued = waiting.size();
+        for (Server server : servers.values()) {
+            PoolStats pool = server.pool.stats();
+            connections += pool.connections();
+            inUse += pool.inUse();
+            queued += pool.waiting();
+        }
+        return new PoolStats(connections, inUse, queued, gateRefusals);
+    }
+
+    synchronized void close() {
+        closed = true;
+        routes = List.of();
+        hopeless = Failures.closed();
+        if (upkeep != null) {
+            upkeep.cancel(false);
+        }
+        List<Server> all = List.copyOf(servers.values());
+        servers.clear();
+        all.forEach(server -> server.close(true));
+        failWaiting(Failures.closed());
+    }
+
+    private void checkSoon(Server server) {
+        if (started != null && !started.uri().isLoadBalanced()) {
+            server.monitor.checkSoon();
+        }
+    }
+
+    private synchronized void maintainPools() {
+        servers.values().forEach(server -> server.pool.maintain(loop));
+    }
+
+    private void publish() {
+        if (closed || started == null) {
+            return;
+        }
+        syncServers(started);
+        hopeless = null;
+        for (ServerDescription server : described(started)) {
+            if (!isSupported(server)) {
+                complain("MongoDB at " + server.getAddress() + " speaks wire versions " + server.getMinWireVersion()
+                        + " to " + server.getMaxWireVersion() + ". Porthole needs MongoDB 5.0 or later, and one of"
+                        + " wire versions " + OLDEST_WIRE_VERSION + " to " + NEWEST_WIRE_VERSION + ".");
+                hopeless = Failures.misconfigured("its version is not supported");
+            }
+        }
+        boolean hadRoutes = !routes.isEmpty();
+        routes = routesAvoiding(Set.of());
+        if (hopeless != null) {
+            failWaiting(hopeless);
+        } else if (!routes.isEmpty()) {
+            lastComplaint = "";
+            // Listeners run as tasks of their own, since they must not run under the lock.
+            waiting.forEach(promise -> loop.execute(() -> grant(promise)));
+        } else if (hadRoutes) {
+            servers.values().forEach(this::checkSoon);
+        }
+    }
+
+    private void grant(Promise<Route> promise) {
+        Route route = select(Set.of());
+        if (route != null) {
+            promise.trySuccess(route);
+        }
+    }
+
+    private void failWaiting(CallFailure failure) {
+        if (!loop.isShuttingDown()) {
+            waiting.forEach(promise -> loop.execute(() -> promise.tryFailure(failure)));
+        }
+    }
+
+    static boolean isSupported(ServerDescription server) {
+        return server.getMaxWireVersion() >= OLDEST_WIRE_VERSION && server.getMinWireVersion() <= NEWEST_WIRE_VERSION;
+    }
+
+    private void syncServers(Started state) {
+        Set<ServerAddress> addresses = state.discovery().servers().keySet();
+        for (Server server : List.copyOf(servers.values())) {
+            if (!addresses.contains(server.address)) {
+                servers.remove(server.address);
+                server.close(false);
+            }
+        }
+        for (ServerAddress address : addresses) {
+            if (!servers.containsKey(address)) {
+                Server server = new Server(address, this, state.connector(), state.uri(), loop);
+                servers.put(address, server);
+                if (!state.uri().isLoadBalanced()) {
+                    server.monitor.start();
+                }
+            }
+        }
+    }
+
+    /** The servers whose versions are known. */
+    private List<ServerDescription> described(Started state) {
+        if (state.uri().isLoadBalanced()) {
+            return balanced == null ? List.of() : List.of(balanced);
+        }
+        return state.discovery().servers().values().stream()
+                .filter(ServerDescription::isOk)
+                .toList();
+    }
+
+    private synchronized List<Route> routesAvoiding(Set<ServerAddress> avoided) {
+        List<Route> found = new ArrayList<>();
+        if (started == null || hopeless != null) {
+            return found;
+        }
+        ClusterType type = started.discovery().type();
+        List<ServerDescription> known = described(started);
+        int wireVersion = Integer.MAX_VALUE;
+        for (ServerDescription server : known) {
+            wireVersion = Math.min(wireVersion, server.getMaxWireVersion());
+        }
+        for (ServerDescription candidate : started.selection().candidates(type, known, avoided)) {
+            Server server = servers.get(candidate.getAddress());
+            if (server != null) {
+                found.add(new Route(
+                        server,
+                        readPreferenceField(started.uri().readPreference(), type, candidate),
+                        candidate.getRoundTripTimeNanos(),
+                        new Deployment(candidate.isShardRouter() || type == ClusterType.LOAD_BALANCED, wireVersion)));
+            }
+        }
+        return found;
+    }
+
+    private static byte[] readPreferenceField(ReadPreference preference, ClusterType type, ServerDescription server) {
+        boolean primary = preference.equals(ReadPreference.primary());
+        // A member that was named directly answers whatever its role.
+        boolean named = type == ClusterType.STANDALONE && server.isReplicaSetMember();
+        if (server.isStandAlone() || (primary && !named)) {
+            return new byte[0];
+        }
+        ReadPreference sent = primary ? ReadPreference.primaryPreferred() : preference;
+        return Request.fields(new BsonDocument("$readPreference", sent.toDocument()));
+    }
+}

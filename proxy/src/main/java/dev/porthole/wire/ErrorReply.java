@@ -1,0 +1,66 @@
+package dev.porthole.wire;
+
+import dev.porthole.command.ServerError;
+import java.util.Set;
+import org.bson.BsonArray;
+import org.bson.BsonDocument;
+import org.bson.BsonInt32;
+import org.bson.BsonString;
+
+/** What a reply with {@code ok: 0} says, about the command and about the server. */
+public record ErrorReply(BsonDocument document) {
+    private static final int MAX_TIME_EXPIRED = 50;
+    private static final Set<Integer> SHUTDOWN = Set.of(91, 11600);
+    private static final Set<Integer> ROLE_CHANGE = Set.of(189, 10058, 10107, 11602, 13435, 13436);
+
+    /** A host that mongos could not reach or choose, a majority that is not known yet, or a wait that gave up. */
+    private static final Set<Integer> TRANSIENT = Set.of(6, 7, 89, 133, 134, 262, 9001);
+
+    public static boolean isOk(BsonDocument reply) {
+        return reply.isBoolean("ok")
+                ? reply.getBoolean("ok").getValue()
+                : reply.getNumber("ok", new BsonInt32(0)).intValue() != 0;
+    }
+
+    public int code() {
+        return document.getNumber("code", new BsonInt32(0)).intValue();
+    }
+
+    public boolean isTimeout() {
+        return code() == MAX_TIME_EXPIRED;
+    }
+
+    public boolean isShutdown() {
+        return SHUTDOWN.contains(code());
+    }
+
+    /** The server is no longer what it was when it was chosen. */
+    public boolean isStateChange() {
+        return isShutdown() || ROLE_CHANGE.contains(code());
+    }
+
+    public boolean isRetryable() {
+        return isStateChange() || TRANSIENT.contains(code());
+    }
+
+    public boolean isOverload() {
+        return hasLabel("SystemOverloadedError");
+    }
+
+    public boolean hasLabel(String label) {
+        return document.getArray("errorLabels", new BsonArray()).contains(new BsonString(label));
+    }
+
+    /** Safe to log: the server's own text is left out. */
+    public String summary() {
+        return "MongoDB error " + code() + " (" + text("codeName") + ")";
+    }
+
+    public ServerError toServerError() {
+        return new ServerError(code(), text("codeName"), text("errmsg"));
+    }
+
+    private String text(String key) {
+        return document.getString(key, new BsonString("")).getValue();
+    }
+}
