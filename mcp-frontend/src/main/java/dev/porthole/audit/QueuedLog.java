@@ -78,7 +78,9 @@ final class QueuedLog implements AuditLog {
             if (draining && System.nanoTime() - progressAt > patience) {
                 stalled = true;
                 overdue.add(writing);
-                overdue.add(waiting);
+                if (waiting.lines.size() > 0) {
+                    overdue.add(waiting);
+                }
             }
         }
         overdue.forEach(batch -> batch.written.complete(false));

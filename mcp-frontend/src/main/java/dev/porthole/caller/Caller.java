@@ -38,7 +38,8 @@ public final class Caller implements Login {
         try {
             claims = json == null ? Map.of() : Json.parse(json);
         } catch (Json.Malformed e) {
-            throw new IllegalArgumentException("must be a JSON object: " + e.getMessage(), e);
+            // The parser's words would quote the text, which may be a secret in the wrong variable.
+            claims = null;
         }
         if (!(claims instanceof Map<?, ?> object)) {
             throw new IllegalArgumentException("must be a JSON object, such as {\"org\": \"acme\"}");

@@ -35,7 +35,9 @@ public final class TokenFile {
         try {
             root = object(Json.parse(file), "the file", FILE_KEYS);
         } catch (Json.Malformed e) {
-            throw new IllegalArgumentException("the file is not JSON: " + e.getMessage(), e);
+            // The parser quotes a bare word, and here that may well be a token.
+            String reason = String.valueOf(e.getMessage()).replaceFirst("token '[^']*'", "word");
+            throw mistake("the file is not JSON", reason);
         }
         if (!Integer.valueOf(VERSION).equals(root.get("version"))) {
             throw mistake("version", "must be " + VERSION);
