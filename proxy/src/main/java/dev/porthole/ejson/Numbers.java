@@ -52,12 +52,10 @@ final class Numbers {
         }
     }
 
-    /** Programs print a double with the fewest digits that name it, or rounded to seventeen. */
+    /** Programs print a double with the fewest digits that name it, or rounded to at most seventeen. */
     private static boolean names(BigDecimal digits, double value) {
+        MathContext rounding = new MathContext(Math.min(digits.precision(), DIGITS_THAT_NAME_A_DOUBLE));
         return new BigDecimal(NumberOutput.toString(value, true)).compareTo(digits) == 0
-                || new BigDecimal(value)
-                                .round(new MathContext(DIGITS_THAT_NAME_A_DOUBLE))
-                                .compareTo(digits)
-                        == 0;
+                || new BigDecimal(value).round(rounding).compareTo(digits) == 0;
     }
 }
