@@ -60,6 +60,12 @@
       <artifactId>saslprep</artifactId>
       <version>2.2</version>
     </dependency>
+    <!-- Netty reads PKCS#1, SEC1 and OpenSSL-encrypted keys with it. -->
+    <dependency>
+      <groupId>org.bouncycastle</groupId>
+      <artifactId>bcpkix-jdk18on</artifactId>
+      <version>1.87</version>
+    </dependency>
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
