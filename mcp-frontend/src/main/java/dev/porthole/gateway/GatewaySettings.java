@@ -25,6 +25,7 @@ public final class GatewaySettings {
     final @Nullable Path auditPath;
     final OptionalLong callsPerMinute;
     final OptionalLong rowsPerHour;
+    final int narrowestShare;
     final @Nullable InetSocketAddress admin;
 
     /** Notes its mistakes in the environment, which the caller then verifies. */
@@ -41,6 +42,7 @@ public final class GatewaySettings {
         }
         callsPerMinute = environment.number("MCP_RATE_LIMIT_PER_MINUTE", 1, Integer.MAX_VALUE);
         rowsPerHour = environment.number("MCP_ROW_LIMIT_PER_HOUR", 1, Integer.MAX_VALUE);
+        narrowestShare = environment.integer("MCP_MIN_POOL_SHARE", 2, 1, 10_000);
         admin = adminAddress(environment);
     }
 

@@ -14,7 +14,9 @@ final class Limits {
 
     Limits(GatewaySettings settings, int poolSize) {
         this.settings = settings;
-        this.share = settings.identity.hasOneCaller() ? FairShare.forOne(poolSize) : FairShare.amongMany(poolSize);
+        this.share = settings.identity.hasOneCaller()
+                ? FairShare.forOne(poolSize)
+                : FairShare.amongMany(settings.narrowestShare, poolSize);
     }
 
     FairShare share() {

@@ -1,7 +1,6 @@
 package dev.porthole.limit;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.MINUTES;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.porthole.command.CallFailure;
@@ -19,16 +18,16 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A fixed share cannot do: a few dozen slow queries starve a small server, while as many quick ones are normal. So
  * the share is a window, as in TCP. It starts small, widens by one with each quick answer while calls are waiting, and
- * halves with each slow one. "Slow" is much stricter when there are other callers to protect.
+ * halves with each slow one. "Slow" is much stricter when there are other callers to protect. A caller can
+ * still earn a wide window with quick calls and fill it with slow ones, so in company those go back to wait: a read can
+ * always be run again.
  */
 public final class FairShare {
-    static final int NARROWEST = 4;
     static final int MAX_WAITING = 512;
 
     private static final long SLOW_ALONE = SECONDS.toNanos(1);
     private static final long SLOW_IN_COMPANY = MILLISECONDS.toNanos(50);
     private static final long COMPANY_LINGERS = SECONDS.toNanos(30);
-    private static final long IDLE = MINUTES.toNanos(1);
     private static final int MAX_IDLE_CALLERS = 4096;
 
     private final int narrowest;
@@ -46,10 +45,10 @@ public final class FairShare {
         this.companyUntil = clock.getAsLong();
     }
 
-    /** No caller gets more than three quarters of the pool. */
-    public static FairShare amongMany(int poolSize) {
+    /** No caller is sure of more than half the pool, or ever gets more than three quarters. */
+    public static FairShare amongMany(int narrowest, int poolSize) {
         return new FairShare(
-                Math.max(1, Math.min(NARROWEST, poolSize / 2)), (int) Math.max(1, poolSize * 3L / 4), System::nanoTime);
+                Math.max(1, Math.min(narrowest, poolSize / 2)), (int) Math.max(1, poolSize * 3L / 4), System::nanoTime);
     }
 
     /** Where there can only ever be one caller, its share is the whole pool. */
@@ -68,31 +67,58 @@ public final class FairShare {
     /**
      * Asks for a turn, which must be ended exactly once.
      *
-     * @param wake runs, on any thread, when a turn that had to wait begins
+     * @param changed runs, on any thread, after the turn has begun or been sent back to wait
      * @return null if too many of the caller's calls are waiting already
      */
-    public synchronized @Nullable Turn ask(String caller, Runnable wake) {
+    public synchronized @Nullable Turn ask(String caller, Runnable changed) {
         long now = clock.getAsLong();
         Share share = shares.computeIfAbsent(caller, id -> new Share(id, narrowest));
         if (lastToAsk != null && lastToAsk != share && !lastToAsk.isIdleFor(COMPANY_LINGERS, now)) {
             companyUntil = now + COMPANY_LINGERS;
         }
         lastToAsk = share;
+        if (share.isIdleFor(SLOW_ALONE, now)) {
+            // What a caller ran before a pause says little of what it runs next.
+            share.window = narrowest;
+        }
         share.usedAt = now;
 
         boolean waits = !share.waiting.isEmpty() || !hasRoom(share, now);
         if (waits && share.waiting.size() >= MAX_WAITING) {
             return null;
         }
-        Turn turn = new Turn(share, wake, waits, now);
+        Turn turn = new Turn(share, changed, !waits, now);
         (waits ? share.waiting : share.running).add(turn);
         return turn;
     }
 
-    /** Forgets the callers that have gone quiet. */
-    public synchronized void sweep() {
+    /** To be called about once a second. Forgets quiet callers, and takes back what slow ones hold. */
+    public void sweep() {
+        tell(reclaim());
+    }
+
+    private synchronized List<Turn> reclaim() {
         long now = clock.getAsLong();
-        shares.values().removeIf(share -> share.isIdleFor(IDLE, now));
+        shares.values().removeIf(share -> share.isIdleFor(COMPANY_LINGERS, now));
+        if (!inCompany(now)) {
+            return List.of();
+        }
+        List<Turn> excess = shares.values().stream()
+                .flatMap(share -> share.running.stream()
+                        .filter(turn -> now - turn.begunAt > SLOW_ALONE)
+                        .skip(narrowest))
+                .toList();
+        for (Turn turn : excess) {
+            turn.running = false;
+            turn.share.running.remove(turn);
+            turn.share.waiting.add(turn);
+            turn.share.window = narrowest;
+        }
+        return excess;
+    }
+
+    private static void tell(List<Turn> turns) {
+        turns.forEach(turn -> turn.changed.run());
     }
 
     public synchronized int waiting() {
@@ -125,6 +151,7 @@ public final class FairShare {
             Turn next = share.waiting.iterator().next();
             share.waiting.remove(next);
             next.begunAt = now;
+            next.running = true;
             share.running.add(next);
             begun.add(next);
         }
@@ -147,32 +174,34 @@ public final class FairShare {
     }
 
     private boolean isSlow(Turn turn, long now) {
-        return now - turn.begunAt > (companyUntil - now > 0 ? SLOW_IN_COMPANY : SLOW_ALONE);
+        return now - turn.begunAt > (inCompany(now) ? SLOW_IN_COMPANY : SLOW_ALONE);
+    }
+
+    private boolean inCompany(long now) {
+        return companyUntil - now > 0;
     }
 
     /** One call's place in its caller's share. */
     public final class Turn {
         private final Share share;
-        private final Runnable wake;
-        private final boolean hadToWait;
+        private final Runnable changed;
+        private volatile boolean running;
         private long begunAt;
 
-        private Turn(Share share, Runnable wake, boolean hadToWait, long now) {
+        private Turn(Share share, Runnable changed, boolean running, long now) {
             this.share = share;
-            this.wake = wake;
-            this.hadToWait = hadToWait;
+            this.changed = changed;
+            this.running = running;
             this.begunAt = now;
         }
 
-        public boolean hadToWait() {
-            return hadToWait;
+        public boolean isRunning() {
+            return running;
         }
 
         /** Only an answered call widens the window: a cancelled one says nothing of its speed. */
         public void end(boolean answered) {
-            for (Turn begun : release(this, answered)) {
-                begun.wake.run();
-            }
+            tell(release(this, answered));
         }
     }
 

@@ -83,7 +83,7 @@ class LimitsIT {
         holdDistinctQueries();
         try (Porthole porthole = serve(Map.of("MONGODB_QUERY_TIMEOUT_MS", "300000"))) {
             List<CompletableFuture<HttpResponse<String>>> slow = burst(porthole, FIRST, "distinct", 500);
-            Waiting.until("all but four wait", () -> metrics().contains("porthole_share_waiting 496.0"));
+            Waiting.until("all but two wait", () -> metrics().contains("porthole_share_waiting 498.0"));
 
             assertThat(owners(reply(find(porthole, SECOND.secret())))).containsOnly("org-2");
             assertThat(slow).noneMatch(CompletableFuture::isDone);

@@ -9,10 +9,11 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 
 class FairShareTest {
+    private static final int NARROWEST = 2;
     private static final int WIDEST = 75;
 
     private long now;
-    private final FairShare share = new FairShare(FairShare.NARROWEST, WIDEST, () -> now);
+    private final FairShare share = new FairShare(NARROWEST, WIDEST, () -> now);
     private final Agent first = new Agent("first");
     private final Agent second = new Agent("second");
 
@@ -22,7 +23,7 @@ class FairShareTest {
         first.rounds(5, 2000);
         second.ask(1);
 
-        assertThat(first.running).hasSize(FairShare.NARROWEST);
+        assertThat(first.running).hasSize(NARROWEST);
         assertThat(second.running).hasSize(1);
     }
 
@@ -30,7 +31,7 @@ class FairShareTest {
     void aLoneCallerSoonHasAllItsOrdinaryCallsRunning() {
         first.ask(32);
 
-        first.rounds(3, 300);
+        first.rounds(4, 300);
 
         assertThat(first.running).hasSize(32);
         assertThat(share.waiting()).isZero();
@@ -48,12 +49,12 @@ class FairShareTest {
     @Test
     void companyNarrowsACallerWhoseCallsAreMiddling() {
         first.ask(32);
-        first.rounds(3, 300);
+        first.rounds(4, 300);
 
         second.ask(1);
         first.rounds(2, 300);
 
-        assertThat(first.running).hasSize(FairShare.NARROWEST);
+        assertThat(first.running).hasSize(NARROWEST);
     }
 
     @Test
@@ -69,15 +70,43 @@ class FairShareTest {
     @Test
     void aWideWindowAdmitsNoMoreWhileSlowCallsDragOn() {
         first.ask(32);
-        first.rounds(3, 1);
-        while (first.running.size() > FairShare.NARROWEST) {
+        first.rounds(4, 1);
+        while (first.running.size() > NARROWEST) {
             first.running.remove().end(true);
         }
 
         now += MILLISECONDS.toNanos(2000);
         first.ask(10);
 
-        assertThat(first.running).hasSize(FairShare.NARROWEST);
+        assertThat(first.running).hasSize(NARROWEST);
+    }
+
+    @Test
+    void aWideWindowFullOfSlowCallsIsTakenBackOnlyForAnotherCaller() {
+        first.ask(32);
+        first.rounds(4, 1);
+        now += MILLISECONDS.toNanos(2000);
+        share.sweep();
+        assertThat(first.running).hasSize(32);
+
+        second.ask(1);
+        share.sweep();
+
+        assertThat(first.running).hasSize(NARROWEST);
+        assertThat(share.waiting()).isEqualTo(32 - NARROWEST);
+    }
+
+    @Test
+    void aWindowIsNarrowAgainAfterAPause() {
+        first.ask(32);
+        while (!first.running.isEmpty()) {
+            first.running.remove().end(true);
+        }
+
+        now += MILLISECONDS.toNanos(2000);
+        first.ask(500);
+
+        assertThat(first.running).hasSize(NARROWEST);
     }
 
     @Test
@@ -88,12 +117,12 @@ class FairShareTest {
             first.running.remove().end(false);
         }
 
-        assertThat(first.running).hasSize(FairShare.NARROWEST);
+        assertThat(first.running).hasSize(NARROWEST);
     }
 
     @Test
     void theQueueIsBoundedAndACallThatLeavesItMakesRoom() {
-        first.ask(FairShare.NARROWEST + FairShare.MAX_WAITING - 1);
+        first.ask(NARROWEST + FairShare.MAX_WAITING - 1);
         FairShare.Turn last = share.ask("first", () -> {});
 
         assertThat(share.ask("first", () -> {})).isNull();
@@ -126,10 +155,14 @@ class FairShareTest {
         void ask(int calls) {
             for (int call = 0; call < calls; call++) {
                 AtomicReference<FairShare.Turn> turn = new AtomicReference<>();
-                turn.set(share.ask(name, () -> running.add(turn.get())));
-                if (!turn.get().hadToWait()) {
-                    running.add(turn.get());
-                }
+                Runnable follow = () -> {
+                    running.remove(turn.get());
+                    if (turn.get().isRunning()) {
+                        running.add(turn.get());
+                    }
+                };
+                turn.set(share.ask(name, follow));
+                follow.run();
             }
         }
 
