@@ -1,5 +1,8 @@
 package dev.porthole.demo;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.porthole.demo.bench.Bench;
 import dev.porthole.demo.process.Programs;
 import dev.porthole.demo.process.Project;
 import dev.porthole.demo.tour.KeptShop;
@@ -26,7 +29,7 @@ public final class Demo {
     public static void main(String[] arguments) throws IOException {
         int status;
         try {
-            status = run(List.of(arguments), System.out);
+            status = run(List.of(arguments), new PrintStream(System.out, true, UTF_8));
         } catch (IllegalArgumentException e) {
             System.err.println(e.getMessage());
             status = 2;
@@ -38,6 +41,9 @@ public final class Demo {
     }
 
     private static int run(List<String> arguments, PrintStream out) throws IOException {
+        if (!arguments.isEmpty() && arguments.get(0).equals("bench")) {
+            return Bench.run(arguments.subList(1, arguments.size()), out) ? 0 : 1;
+        }
         KeptShop shop = new KeptShop(Programs.cache().resolve("demo"));
         String command = String.join(" ", arguments);
         switch (command) {

@@ -1,0 +1,82 @@
+package dev.porthole.demo.bench;
+
+import dev.porthole.demo.bench.contenders.Running;
+import dev.porthole.demo.bench.contenders.Setup;
+import dev.porthole.demo.bench.loads.Load;
+import dev.porthole.demo.bench.traffic.Call;
+import java.util.List;
+import java.util.function.IntFunction;
+
+/** Ten times the filter, pipeline, page or policy. */
+record ScalingSection(Rig rig) {
+    private static final int FACTOR = 10;
+    private static final int POLICY_SIZE = 40;
+
+    private record Step(Load small, Load large) {
+        static Step of(IntFunction<Load> load, int size) {
+            return new Step(load.apply(size), load.apply(size * FACTOR));
+        }
+    }
+
+    void run() {
+        Table table = new Table("Ten times the input", "From", "To", "Measure", "Before", "After");
+        rig.report.attempt("scaling of calls", () -> calls(table));
+        rig.report.attempt("scaling of the policy", () -> policy(table));
+        rig.report.print(table);
+    }
+
+    private void calls(Table table) {
+        List<Step> steps = List.of(
+                Step.of(rig.loads::filterOf, 20), Step.of(rig.loads::pipelineOf, 5), Step.of(rig.loads::pageOf, 20));
+        List<List<Call>> small = steps.stream()
+                .map(step -> rig.calls(rig.porthole, step.small()))
+                .toList();
+        List<List<Call>> large = steps.stream()
+                .map(step -> rig.calls(rig.porthole, step.large()))
+                .toList();
+        try (Running server = rig.porthole.start(Setup.HTTP, List.of())) {
+            Meter meter = rig.meter(server);
+            meter.warmUp(small, rig.options.warmUp());
+            // A peak never falls, so every small input goes before any large one.
+            List<Measurement> before = small.stream().map(meter::settled).toList();
+            for (int n = 0; n < steps.size(); n++) {
+                Measurement from = before.get(n);
+                Measurement to = meter.settled(large.get(n));
+                Rows rows = new Rows(
+                        table,
+                        rig.report,
+                        steps.get(n).small().name(),
+                        steps.get(n).large().name());
+                rows.add("CPU a call, µs", from.cpuMicros(), to.cpuMicros());
+                rows.add("time a call with MongoDB's, µs", 1e6 / from.callsPerSecond(), 1e6 / to.callsPerSecond());
+                rows.add("peak RSS, MiB", from.peakMiB(), to.peakMiB());
+            }
+        }
+    }
+
+    private void policy(Table table) {
+        Start from = start(POLICY_SIZE);
+        Start to = start(POLICY_SIZE * FACTOR);
+        Rows rows = new Rows(table, rig.report, "policy of " + POLICY_SIZE, "policy of " + POLICY_SIZE * FACTOR);
+        rows.add("launch to first answer, ms", from.millis(), to.millis());
+        rows.add("RSS after it, MiB", from.residentMiB(), to.residentMiB());
+    }
+
+    private Start start(int policySize) {
+        Call first = rig.calls(rig.porthole, rig.loads.named(Load.ONE)).get(0);
+        return Start.measure(
+                () -> rig.porthole.start(Setup.STDIO, List.of(), policySize), first, rig.options.launches());
+    }
+
+    private record Rows(Table table, Report report, String from, String to) {
+        void add(String measure, double before, double after) {
+            table.row(from, to, measure, before, after);
+            report.atMost(
+                    "Ten times the input: at most ten times the cost",
+                    to + ": " + measure.replaceAll(",.*", ""),
+                    after / before,
+                    FACTOR,
+                    "×");
+        }
+    }
+}

@@ -1,0 +1,84 @@
+package dev.porthole.demo.bench.contenders;
+
+import dev.porthole.demo.bench.loads.BenchCollection;
+import dev.porthole.demo.bench.loads.Input;
+import dev.porthole.demo.bench.loads.Load;
+import dev.porthole.demo.bench.loads.Policies;
+import dev.porthole.demo.bench.traffic.Call;
+import dev.porthole.demo.client.Launcher;
+import dev.porthole.demo.client.Porthole;
+import java.util.List;
+import java.util.UUID;
+
+/** The packaged launcher with its default settings, the audit trail included. */
+public final class PortholeServer implements Contender {
+    public static final String NAME = "porthole";
+
+    private final String uri;
+    private final String javaOptions;
+    private final Certificate certificate;
+    private final Issuer issuer;
+    private final String staticToken = UUID.randomUUID().toString();
+
+    public PortholeServer(String uri, String javaOptions, Certificate certificate, Issuer issuer) {
+        this.uri = uri;
+        this.javaOptions = javaOptions;
+        this.certificate = certificate;
+        this.issuer = issuer;
+    }
+
+    @Override
+    public String name() {
+        return NAME;
+    }
+
+    @Override
+    public boolean offers(Setup setup) {
+        return true;
+    }
+
+    @Override
+    public boolean can(Load load) {
+        return true;
+    }
+
+    /** Every HTTP setup takes this token, those with JWT too. */
+    public String staticToken() {
+        return staticToken;
+    }
+
+    @Override
+    public Running start(Setup setup, List<Load> loads) {
+        return start(setup, loads, setup.policySize());
+    }
+
+    public Running start(Setup setup, List<Load> loads, int policySize) {
+        Launcher launcher = Launcher.of(uri, BenchCollection.DATABASE)
+                .policy(Policies.withMasksAndClaims(loads, policySize))
+                .set("MCP_CALLER_CLAIMS", "{\"org\": \"" + BenchCollection.TENANT + "\"}")
+                .set("JAVA_OPTS", javaOptions);
+        if (setup == Setup.STDIO) {
+            return Running.onStdio(launcher.stdio().server());
+        }
+        if (setup.hasTls()) {
+            launcher.set("MCP_HTTP_TLS_CERT_PATH", certificate.certificate().toString())
+                    .set("MCP_HTTP_TLS_KEY_PATH", certificate.key().toString());
+        }
+        if (setup.hasJwt()) {
+            launcher.set("MCP_AUTH_ISSUER", issuer.url())
+                    .set("MCP_AUTH_AUDIENCE", Issuer.AUDIENCE)
+                    .set("MCP_AUTH_JWKS_URL", issuer.keysUrl());
+        }
+        Porthole porthole = launcher.set("MCP_HTTP_AUTH_TOKEN", staticToken).http();
+        return Running.onHttp(
+                porthole.server(),
+                porthole.url().getPort(),
+                setup.hasJwt() ? issuer.token("agent") : staticToken,
+                setup.hasTls() ? certificate.client() : null);
+    }
+
+    @Override
+    public Call call(Input input) {
+        return PolicyTools.call(input);
+    }
+}
