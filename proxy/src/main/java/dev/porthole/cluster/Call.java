@@ -101,6 +101,8 @@ final class Call extends DefaultPromise<Void> implements Pool.Borrower, Connecti
         } else if (lease == null) {
             fail(route.server().pool.stats().connections() == 0 ? Failures.unreachable() : Failures.busy());
         } else {
+            // A server that overran its maxTimeMS may be cut off, and another may have taken its place.
+            calls.topology().checkAllSoon();
             fail(Failures.timeout());
         }
     }

@@ -64,7 +64,9 @@ public final class Cluster implements AutoCloseable {
 
     private void connect(ClusterUri uri, List<ServerAddress> seeds) {
         topology.start(
-                uri, seeds, new Connector(uri.connectionSettings(connectTimeout, compressors, tls), gateRefusals));
+                uri,
+                new Discovery(uri, seeds),
+                new Connector(uri.connectionSettings(connectTimeout, compressors, tls), gateRefusals));
     }
 
     /**

@@ -1,5 +1,6 @@
 package dev.porthole.cluster;
 
+import static dev.porthole.cluster.UriOptions.ESCAPE;
 import static dev.porthole.cluster.UriOptions.require;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
@@ -25,7 +26,6 @@ final class ClusterUri {
     static final int MIN_HEARTBEAT_MS = 500;
     private static final Pattern ESCAPED_CREDENTIALS =
             Pattern.compile("(?:[^%:@]++|%\\p{XDigit}{2})++(?::(?:[^%:@]++|%\\p{XDigit}{2})*+)?");
-    private static final String ESCAPE = "the characters : / ? @ % in a user name or password must be percent-encoded";
 
     private final String withoutOptions;
     private final UriOptions options;
@@ -45,7 +45,6 @@ final class ClusterUri {
         // A password that is cut at one of these would be taken for a host or an option, and quoted as one.
         require(at < 0 || slash < 0 || at < slash, ESCAPE);
         require(at < 0 || ESCAPED_CREDENTIALS.matcher(location.substring(0, at)).matches(), ESCAPE);
-        require(!query.matches("(?:.*&)?[^=&]*@.*") && (at >= 0 || slash >= 0 || query.indexOf('@') < 0), ESCAPE);
         return new ClusterUri(slash < 0 ? head + "/" : head, new UriOptions(query), List.of());
     }
 
@@ -55,19 +54,10 @@ final class ClusterUri {
         try {
             parsed = new ConnectionString(withoutOptions + "?" + options.delegated(), (name, type) -> txtRecords);
         } catch (IllegalArgumentException | UnsupportedOperationException | MongoException invalid) {
-            throw new IllegalArgumentException(withoutQuotes(invalid));
+            // The parser's own message names the fault and not the value. Its cause may quote the value.
+            throw new IllegalArgumentException(invalid.getMessage());
         }
         check();
-    }
-
-    /** The parser quotes what it could not read, which may be a misplaced password. */
-    private static String withoutQuotes(RuntimeException invalid) {
-        String message = String.valueOf(invalid.getMessage());
-        if (message.contains("invalid host") || message.contains("port")) {
-            return "a host must be written as name, name:port or [IPv6]:port, with a port from 1 to 65535, and"
-                    + " mongodb+srv takes one name and no port";
-        }
-        return message.replaceAll("mongodb(\\+srv)?://\\S+", "the connection string");
     }
 
     private void check() {

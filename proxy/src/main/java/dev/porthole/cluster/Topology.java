@@ -66,14 +66,18 @@ final class Topology {
         this.loop = (EventLoop) group.iterator().next();
     }
 
-    synchronized void start(ClusterUri uri, List<ServerAddress> seeds, Connector connector) {
+    synchronized void start(ClusterUri uri, Discovery discovery, Connector connector) {
         Selection selection = new Selection(uri.readPreference(), uri.heartbeatMs(), uri.localThresholdMs());
-        started = new Started(uri, connector, new Discovery(uri, seeds), selection);
+        started = new Started(uri, connector, discovery, selection);
         publish();
         if (uri.isLoadBalanced() && !closed) {
             // Behind a balancer there is no monitor to drive the pool's upkeep.
             upkeep = loop.scheduleWithFixedDelay(this::maintainPools, 0, 1, TimeUnit.SECONDS);
         }
+    }
+
+    synchronized @Nullable Server server(ServerAddress address) {
+        return servers.get(address);
     }
 
     EventLoop loop() {
@@ -115,7 +119,7 @@ final class Topology {
                 waiting.remove(promise);
             }
         });
-        servers.values().forEach(this::checkSoon);
+        checkAllSoon();
         return promise;
     }
 
@@ -157,7 +161,7 @@ final class Topology {
     }
 
     synchronized void onChecked(Server server, ServerDescription description) {
-        if (started == null || servers.get(server.address) != server) {
+        if (started == null || server(server.address) != server) {
             return;
         }
         started.discovery().update(description);
@@ -217,7 +221,7 @@ final class Topology {
     }
 
     private boolean isNews(Server server, int generation) {
-        return servers.get(server.address) == server && generation == server.pool.generation();
+        return server(server.address) == server && generation == server.pool.generation();
     }
 
     /** The hosts in use, or null once the deployment is of a kind that an SRV record does not govern. */
@@ -269,6 +273,10 @@ final class Topology {
         failWaiting(Failures.closed());
     }
 
+    synchronized void checkAllSoon() {
+        servers.values().forEach(this::checkSoon);
+    }
+
     private void checkSoon(Server server) {
         if (started != null && !started.uri().isLoadBalanced()) {
             server.monitor.checkSoon();
@@ -302,7 +310,7 @@ final class Topology {
             // Listeners run as tasks of their own, since they must not run under the lock.
             waiting.forEach(promise -> loop.execute(() -> grant(promise)));
         } else if (hadRoutes) {
-            servers.values().forEach(this::checkSoon);
+            checkAllSoon();
         }
     }
 
@@ -364,7 +372,7 @@ final class Topology {
             wireVersion = Math.min(wireVersion, server.getMaxWireVersion());
         }
         for (ServerDescription candidate : started.selection().candidates(type, known, avoided)) {
-            Server server = servers.get(candidate.getAddress());
+            Server server = server(candidate.getAddress());
             if (server != null) {
                 found.add(new Route(
                         server,

@@ -19,6 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Sorts a connection string's options: those the driver's parser reads, those read here, and those not honoured. */
 final class UriOptions {
+    static final String ESCAPE = "the characters : / ? @ % in a user name or password must be percent-encoded";
+
     private static final Set<String> DELEGATED = names("appName authMechanism authSource heartbeatFrequencyMS"
             + " localThresholdMS maxConnecting maxIdleTimeMS maxPoolSize maxStalenessSeconds minPoolSize"
             + " readConcernLevel readPreference readPreferenceTags replicaSet srvMaxHosts srvServiceName");
@@ -34,6 +36,14 @@ final class UriOptions {
     private static final Set<String> REVOCATION =
             names("tlsDisableOCSPEndpointCheck tlsDisableCertificateRevocationCheck");
 
+    private static final List<List<String>> EXCLUSIVE = List.of(
+            List.of("tlsInsecure", "tlsAllowInvalidHostnames"),
+            List.of(
+                    "tlsInsecure",
+                    "tlsAllowInvalidCertificates",
+                    "tlsDisableOCSPEndpointCheck",
+                    "tlsDisableCertificateRevocationCheck"));
+
     private static final Set<String> FOR_WRITES = names("w wTimeoutMS journal retryWrites");
     private static final List<String> SECURITY_PREFIXES =
             List.of("tls", "ssl", "auth", "proxy", "gssapi", "autoencryption", "kms");
@@ -44,7 +54,12 @@ final class UriOptions {
     private final List<String> warnings = new ArrayList<>();
 
     UriOptions(String query) {
-        for (String pair : query.split("&", -1)) {
+        String[] pairs = query.split("&", -1);
+        for (String pair : pairs) {
+            // The end of a password with a bare question mark lands here, and must not be quoted as options.
+            require(pair.indexOf('@') < 0 || isKnown(pair.split("=", -1)[0].toLowerCase(Locale.ROOT)), ESCAPE);
+        }
+        for (String pair : pairs) {
             int equals = pair.indexOf('=');
             if (equals > 0) {
                 add(pair.substring(0, equals), pair.substring(equals + 1));
@@ -52,15 +67,14 @@ final class UriOptions {
                 throw new IllegalArgumentException("every option must be written as name=value");
             }
         }
-        if (values.containsKey("tlsinsecure")) {
-            for (String other : List.of(
-                    "tlsAllowInvalidCertificates",
-                    "tlsAllowInvalidHostnames",
-                    "tlsDisableOCSPEndpointCheck",
-                    "tlsDisableCertificateRevocationCheck")) {
-                require(text(other) == null, "tlsInsecure cannot be combined with " + other);
-            }
+        for (List<String> exclusive : EXCLUSIVE) {
+            List<String> given =
+                    exclusive.stream().filter(name -> text(name) != null).toList();
+            require(given.size() <= 1, String.join(" and ", given) + " cannot be combined");
+            given.forEach(this::flag);
         }
+        String level = text("zlibCompressionLevel");
+        require(level == null || level.matches("-1|[0-9]"), "zlibCompressionLevel must be from -1 to 9");
         require(
                 text("tls") == null || text("ssl") == null || flag("tls") == flag("ssl"),
                 "the options tls and ssl disagree");
@@ -71,7 +85,10 @@ final class UriOptions {
         String value = decode(name, encoded);
         String earlier = values.put(key, value);
         boolean guardsSecurity = SECURITY_PREFIXES.stream().anyMatch(key::startsWith);
-        require(!guardsSecurity || earlier == null || earlier.equals(value), name + " is given twice");
+        if (earlier != null && !earlier.equals(value) && !key.equals("readpreferencetags")) {
+            require(!guardsSecurity, name + " is given twice");
+            warnings.add("the option " + name + " is given twice, and the last counts");
+        }
         if (key.equals("authmechanism") && value.equals("DEFAULT")) {
             return;
         }
@@ -86,10 +103,14 @@ final class UriOptions {
             delegated.add(name + "=" + flag(name));
         } else if (REVOCATION.contains(key)) {
             require(flag(name), name + "=false is not supported: Porthole does not check for revoked certificates");
-        } else if (!OWN.contains(key) && !TLS_FILES.contains(key) && !FOR_WRITES.contains(key)) {
+        } else if (!isKnown(key)) {
             require(!guardsSecurity, "the security option " + name + " is not supported");
             warnings.add("the option " + name + " has no effect");
         }
+    }
+
+    private static boolean isKnown(String key) {
+        return DELEGATED.contains(key) || OWN.contains(key) || TLS_FILES.contains(key) || FOR_WRITES.contains(key);
     }
 
     String delegated() {
@@ -115,7 +136,6 @@ final class UriOptions {
 
     int zlibLevel() {
         String level = text("zlibCompressionLevel");
-        require(level == null || level.matches("-1|[0-9]"), "zlibCompressionLevel must be from -1 to 9");
         return level == null || level.equals("-1") ? 6 : Integer.parseInt(level);
     }
 
@@ -127,7 +147,7 @@ final class UriOptions {
     boolean usesTls(boolean byDefault) {
         boolean hasFiles = TLS_FILES.stream().anyMatch(values::containsKey);
         if (text("tls") == null && text("ssl") == null) {
-            return byDefault || values.keySet().stream().anyMatch(key -> key.startsWith("tls"));
+            return byDefault || hasFiles;
         }
         boolean enabled = flag("tls") || flag("ssl");
         require(enabled || !hasFiles, "tlsCAFile and tlsCertificateKeyFile cannot be combined with tls=false");
@@ -152,11 +172,12 @@ final class UriOptions {
         return path == null ? null : new File(path);
     }
 
-    private @Nullable String text(String name) {
+    @Nullable
+    String text(String name) {
         return values.get(name.toLowerCase(Locale.ROOT));
     }
 
-    private boolean flag(String name) {
+    boolean flag(String name) {
         String value = text(name);
         require(
                 value == null || Stream.of("true", "false").anyMatch(value::equalsIgnoreCase),

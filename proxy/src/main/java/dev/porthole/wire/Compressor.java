@@ -88,6 +88,7 @@ public final class Compressor extends ChannelOutboundHandlerAdapter {
 
         private final Consumer<ByteBuf> sink;
         private final EmbeddedChannel decoder;
+        private boolean failed;
 
         ZlibExpander(Consumer<ByteBuf> sink) {
             this.sink = sink;
@@ -105,7 +106,12 @@ public final class Compressor extends ChannelOutboundHandlerAdapter {
         public void channelRead(ChannelHandlerContext context, Object message) {
             ByteBuf piece = (ByteBuf) message;
             try {
-                sink.accept(piece);
+                if (!failed) {
+                    sink.accept(piece);
+                }
+            } catch (RuntimeException malformed) {
+                failed = true;
+                throw malformed;
             } finally {
                 piece.release();
             }
@@ -121,6 +127,9 @@ public final class Compressor extends ChannelOutboundHandlerAdapter {
     private static final class SnappyExpander implements Expander {
         private static final int WINDOW = 64 * 1024;
         private static final int SLICE = 4096;
+
+        /** A back reference of three bytes stands for up to 64. */
+        private static final int MAX_EXPANSION = 22;
 
         /** Netty's decoder cannot resume within the length that opens the stream. */
         private static final int PREAMBLE = 5;
@@ -138,10 +147,13 @@ public final class Compressor extends ChannelOutboundHandlerAdapter {
         @Override
         public void expand(ByteBuf compressed) {
             while (compressed.isReadable()) {
-                pending.writeBytes(compressed, Math.min(SLICE, compressed.readableBytes()));
+                int count = Math.min(SLICE, compressed.readableBytes());
+                pending.writeBytes(compressed, count);
                 started |= pending.readableBytes() >= PREAMBLE;
                 if (started) {
                     int seen = window.writerIndex();
+                    // Netty's decoder does not grow its output for a back reference.
+                    window.ensureWritable(pending.readableBytes() + MAX_EXPANSION * (count + PREAMBLE));
                     snappy.decode(pending, window);
                     pending.discardReadBytes();
                     sink.accept(window.slice(seen, window.writerIndex() - seen));

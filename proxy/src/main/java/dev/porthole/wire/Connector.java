@@ -5,7 +5,6 @@ import com.mongodb.ServerAddress;
 import dev.porthole.gate.FrameGate;
 import dev.porthole.wire.WireFailure.Step;
 import io.netty.channel.Channel;
-import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoop;
 import io.netty.util.NetUtil;
 import io.netty.util.concurrent.Future;
@@ -77,8 +76,6 @@ public final class Connector {
     /** Tries each address in turn: a name often has an IPv6 address at which nothing listens. */
     private CompletableFuture<Channel> connect(List<InetAddress> candidates, int port, EventLoop loop) {
         Channel channel = Transports.newChannel();
-        channel.config().setOption(ChannelOption.TCP_NODELAY, true);
-        channel.config().setOption(ChannelOption.SO_KEEPALIVE, true);
         channel.config()
                 .setConnectTimeoutMillis((int) Math.min(settings.timeout().toMillis(), Integer.MAX_VALUE));
         channel.pipeline().addLast(GATE, new FrameGate(gateRefusals));

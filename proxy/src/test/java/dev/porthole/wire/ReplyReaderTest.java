@@ -58,6 +58,19 @@ class ReplyReaderTest {
     }
 
     @Test
+    void snappyBackReferencesSurviveEveryPieceSize() {
+        List<BsonDocument> batch = Collections.nCopies(150, padded(190));
+        byte[] message = compressed("snappy", Messages.message(1, replyOf(batch, true)));
+
+        for (int pieceSize = 1; pieceSize < 300; pieceSize++) {
+            CollectedRows rows = new CollectedRows();
+            read(message, 100_000, pieceSize).deliver(rows, 100_000);
+
+            assertThat(rows.documents).isEqualTo(batch);
+        }
+    }
+
+    @Test
     void documentsPastTheCapacityAreNeverHeld() {
         byte[] message = Messages.message(1, replyOf(Collections.nCopies(3, padded(5_000_000)), true));
         var threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
