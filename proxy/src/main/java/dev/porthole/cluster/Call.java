@@ -244,7 +244,7 @@ final class Call extends DefaultPromise<Void> implements Pool.Borrower, Connecti
         if (error.isOverload()) {
             backOff(error);
         } else if (error.isRetryable()) {
-            LOG.debug("MongoDB at {} answered with {}", chosen.server().address, error.summary());
+            chosen.server().logTransient(error);
             retryRead();
         } else {
             fail(error.isTimeout() ? Failures.timeout() : error.toServerError());

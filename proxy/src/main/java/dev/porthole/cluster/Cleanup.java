@@ -1,9 +1,11 @@
 package dev.porthole.cluster;
 
+import dev.porthole.wire.ErrorReply;
 import dev.porthole.wire.Request;
 import dev.porthole.wire.WireFailure;
 import io.netty.channel.EventLoop;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import org.bson.BsonArray;
 import org.bson.BsonDocument;
 import org.bson.BsonInt64;
@@ -11,22 +13,39 @@ import org.bson.BsonString;
 
 /** Ends what a call leaves behind in MongoDB. The call does not wait for it. */
 final class Cleanup implements Pool.Borrower {
+    private static final int PAUSE_SECONDS = 1;
+
+    /** The first kill can overtake the command that it is meant to stop. */
+    private static final int KILLS = 2;
+
+    /** A server that is gone for longer is left to its own timeouts. */
+    private static final int MAX_FAILURES = 120;
+
     private final Pool pool;
     private final EventLoop loop;
-    private final Request request;
+    private final BsonDocument session;
+    private int kills;
+    private int failures;
 
-    private Cleanup(Pool pool, EventLoop loop, Request request) {
+    private Cleanup(Pool pool, EventLoop loop, BsonDocument session) {
         this.pool = pool;
         this.loop = loop;
-        this.request = request;
+        this.session = session;
     }
 
     /** Kills a cursor on the connection that opened it, as a load balancer requires, and then returns that. */
     static void killCursor(Pool pool, Lease lease, String database, String collection, long cursorId) {
         BsonDocument command = new BsonDocument("killCursors", new BsonString(collection))
                 .append("cursors", new BsonArray(List.of(new BsonInt64(cursorId))));
-        Request request = new Request(database, command).with(lease.sessionField);
-        new Cleanup(pool, lease.connection.loop(), request).onLease(lease);
+        lease.connection
+                .ask(new Request(database, command).with(lease.sessionField))
+                .whenComplete((reply, failure) -> {
+                    if (failure == null && ErrorReply.isOk(reply)) {
+                        pool.release(lease);
+                    } else {
+                        abandon(pool, lease, lease.connection.loop());
+                    }
+                });
     }
 
     /**
@@ -36,12 +55,14 @@ final class Cleanup implements Pool.Borrower {
     static void abandon(Pool pool, Lease lease, EventLoop loop) {
         lease.connection.close();
         if (!lease.session.isEmpty()) {
-            BsonDocument command = new BsonDocument("killSessions", new BsonArray(List.of(lease.session)));
-            Cleanup cleanup = new Cleanup(pool, loop, new Request("admin", command));
-            Lease other = pool.acquire(cleanup, true);
-            if (other != null) {
-                cleanup.onLease(other);
-            }
+            new Cleanup(pool, loop, lease.session).borrow();
+        }
+    }
+
+    private void borrow() {
+        Lease idle = pool.acquire(this, true);
+        if (idle != null) {
+            onLease(idle);
         }
     }
 
@@ -52,11 +73,22 @@ final class Cleanup implements Pool.Borrower {
 
     @Override
     public void onLease(Lease lease) {
-        lease.connection.ask(request).whenComplete((reply, failure) -> pool.release(lease));
+        BsonDocument command = new BsonDocument("killSessions", new BsonArray(List.of(session)));
+        lease.connection.ask(new Request("admin", command)).whenComplete((reply, failure) -> {
+            pool.release(lease);
+            afterAttempt(failure == null);
+        });
     }
 
     @Override
     public void onNoLease(WireFailure failure) {
-        // The server is out of reach. Its own maxTimeMS and cursor timeout remain.
+        afterAttempt(false);
+    }
+
+    private void afterAttempt(boolean answered) {
+        boolean again = answered ? ++kills < KILLS : ++failures < MAX_FAILURES;
+        if (again && !pool.isClosed() && !loop.isShuttingDown()) {
+            loop.schedule(this::borrow, PAUSE_SECONDS, TimeUnit.SECONDS);
+        }
     }
 }

@@ -124,6 +124,10 @@ final class Pool {
         clear(new WireFailure(Step.NETWORK, "the server has left the deployment"), interrupt);
     }
 
+    synchronized boolean isClosed() {
+        return closed;
+    }
+
     synchronized int generation() {
         return generation;
     }

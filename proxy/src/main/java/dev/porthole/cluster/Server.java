@@ -3,6 +3,7 @@ package dev.porthole.cluster;
 import com.mongodb.ServerAddress;
 import dev.porthole.wire.Connection;
 import dev.porthole.wire.Connector;
+import dev.porthole.wire.ErrorReply;
 import dev.porthole.wire.WireFailure;
 import io.netty.channel.EventLoop;
 import java.util.Objects;
@@ -23,6 +24,7 @@ final class Server implements Pool.Observer {
     private volatile @Nullable WireFailure connectFailure;
 
     private @Nullable String lastLogged;
+    private int lastLoggedCode;
 
     Server(ServerAddress address, Topology topology, Connector connector, ClusterUri uri, EventLoop loop) {
         this.address = address;
@@ -48,6 +50,14 @@ final class Server implements Pool.Observer {
         connectFailure = failure;
         log(failure);
         topology.onConnectFailure(this, failure);
+    }
+
+    /** Logs an error that calls retry, once for as long as it repeats. */
+    synchronized void logTransient(ErrorReply error) {
+        if (error.code() != lastLoggedCode) {
+            lastLoggedCode = error.code();
+            LOG.warn("MongoDB at {} cannot take reads for now: {}", address, error.summary());
+        }
     }
 
     /** Logs a failure once, however often it repeats, and then its end. */

@@ -1,14 +1,11 @@
 package dev.porthole.cluster;
 
-import com.mongodb.ReadPreference;
 import com.mongodb.ServerAddress;
 import com.mongodb.connection.ClusterType;
 import com.mongodb.connection.ServerDescription;
 import dev.porthole.command.CallFailure;
-import dev.porthole.command.Deployment;
 import dev.porthole.wire.Connector;
 import dev.porthole.wire.ErrorReply;
-import dev.porthole.wire.Request;
 import dev.porthole.wire.WireFailure;
 import dev.porthole.wire.WireFailure.Step;
 import io.netty.channel.EventLoop;
@@ -374,24 +371,9 @@ final class Topology {
         for (ServerDescription candidate : started.selection().candidates(type, known, avoided)) {
             Server server = server(candidate.getAddress());
             if (server != null) {
-                found.add(new Route(
-                        server,
-                        readPreferenceField(started.uri().readPreference(), type, candidate),
-                        candidate.getRoundTripTimeNanos(),
-                        new Deployment(candidate.isShardRouter() || type == ClusterType.LOAD_BALANCED, wireVersion)));
+                found.add(Route.to(server, candidate, type, started.uri().readPreference(), wireVersion));
             }
         }
         return found;
-    }
-
-    private static byte[] readPreferenceField(ReadPreference preference, ClusterType type, ServerDescription server) {
-        boolean primary = preference.equals(ReadPreference.primary());
-        // A member that was named directly answers whatever its role.
-        boolean named = type == ClusterType.STANDALONE && server.isReplicaSetMember();
-        if (server.isStandAlone() || (primary && !named)) {
-            return new byte[0];
-        }
-        ReadPreference sent = primary ? ReadPreference.primaryPreferred() : preference;
-        return Request.fields(new BsonDocument("$readPreference", sent.toDocument()));
     }
 }

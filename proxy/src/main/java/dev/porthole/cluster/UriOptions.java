@@ -85,8 +85,8 @@ final class UriOptions {
         String value = decode(name, encoded);
         String earlier = values.put(key, value);
         boolean guardsSecurity = SECURITY_PREFIXES.stream().anyMatch(key::startsWith);
-        if (earlier != null && !earlier.equals(value) && !key.equals("readpreferencetags")) {
-            require(!guardsSecurity, name + " is given twice");
+        if (earlier != null && !key.equals("readpreferencetags")) {
+            require(!guardsSecurity || earlier.equals(value), name + " is given twice");
             warnings.add("the option " + name + " is given twice, and the last counts");
         }
         if (key.equals("authmechanism") && value.equals("DEFAULT")) {

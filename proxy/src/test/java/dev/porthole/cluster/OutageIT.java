@@ -1,6 +1,7 @@
 package dev.porthole.cluster;
 
 import static dev.porthole.cluster.PoolClient.AMPLE;
+import static dev.porthole.guard.PoolCommands.read;
 import static dev.porthole.guard.PoolCommands.readAll;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -39,6 +40,26 @@ class OutageIT {
             assertThat(late).isBetween(Duration.ZERO, Duration.ofSeconds(15));
             assertThat(client.read(readAll("few"))).hasSize(3);
             Figures.since(thawed, "frozen server, answer after the thaw");
+        }
+    }
+
+    @Test
+    void aCursorThatAFrozenServerOpensTooLateIsKilled() {
+        Observed server = new Observed(mongod.client());
+        try (PoolClient client = new PoolClient(mongod.uri() + "/?heartbeatFrequencyMS=500", Duration.ofSeconds(2))) {
+            Waiting.until(
+                    "the pool has a connection", () -> client.cluster.stats().connections() > 0);
+            long kills = server.counter("metrics", "commands", "killSessions", "total");
+            mongod.freeze();
+
+            client.failureOf(read("few", "{}", 1), Duration.ofSeconds(1));
+            Waiting.until("the server is given up", () -> !client.cluster.isReady());
+            mongod.thaw();
+
+            Waiting.until(
+                    "the session is killed",
+                    () -> server.counter("metrics", "commands", "killSessions", "total") > kills);
+            Waiting.until("the cursor is gone", () -> server.workOn("few").isEmpty());
         }
     }
 
