@@ -8,7 +8,7 @@ import java.util.function.Supplier;
 
 /** The median time from launch to a checked first answer, and the memory just after it. */
 record Start(double millis, double residentMiB) {
-    /** One more launch goes first and is not counted: it fills the file cache, and Porthole's class-data archive. */
+    /** One more launch goes first and is not counted: it fills the file cache. */
     static Start measure(Supplier<Running> launch, Call firstCall, int launches) {
         List<Double> times = new ArrayList<>();
         List<Double> sizes = new ArrayList<>();

@@ -11,7 +11,10 @@ public interface Contender {
 
     boolean offers(Setup setup);
 
-    boolean can(Load load);
+    /** Without a policy there is nothing to refuse or describe. */
+    default boolean can(Load load) {
+        return load.isQuery();
+    }
 
     /** Does what must not count as start-up time, such as installing. */
     default void prepare() {}

@@ -36,11 +36,6 @@ public record MongodbMcpServer(String uri) implements Contender {
     }
 
     @Override
-    public boolean can(Load load) {
-        return load.isQuery();
-    }
-
-    @Override
     public void prepare() {
         PACKAGE.install();
     }

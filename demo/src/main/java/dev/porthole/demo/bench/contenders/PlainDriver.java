@@ -34,11 +34,6 @@ public record PlainDriver(String uri) implements Contender {
     }
 
     @Override
-    public boolean can(Load load) {
-        return load.isQuery();
-    }
-
-    @Override
     public Running start(Setup setup, List<Load> loads) {
         MongoClient client = MongoClients.create(uri);
         return new Running(

@@ -7,6 +7,8 @@ import dev.porthole.demo.bench.loads.Policies;
 import dev.porthole.demo.bench.traffic.Call;
 import dev.porthole.demo.client.Launcher;
 import dev.porthole.demo.client.Porthole;
+import dev.porthole.demo.process.Programs;
+import dev.porthole.demo.process.Project;
 import java.util.List;
 import java.util.UUID;
 
@@ -40,6 +42,12 @@ public final class PortholeServer implements Contender {
     @Override
     public boolean can(Load load) {
         return true;
+    }
+
+    /** A first start would make the class-data archive in the background, beside the starts that are timed. */
+    @Override
+    public void prepare() {
+        Programs.run(Project.launcher().toString(), "--make-archive");
     }
 
     /** Every HTTP setup takes this token, those with JWT too. */

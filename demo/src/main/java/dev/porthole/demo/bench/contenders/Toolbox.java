@@ -39,11 +39,6 @@ public record Toolbox(String uri, Certificate certificate) implements Contender 
     }
 
     @Override
-    public boolean can(Load load) {
-        return load.isQuery();
-    }
-
-    @Override
     public void prepare() {
         PACKAGE.install();
         if (!Programs.isProgram(program())) {
