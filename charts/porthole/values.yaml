@@ -143,7 +143,7 @@ extraAllowedHosts: []
 shutdownDelaySeconds: 5
 
 tls:
-  # A kubernetes.io/tls Secret. With it, /mcp speaks HTTPS.
+  # A kubernetes.io/tls Secret. With it, /mcp speaks HTTPS. Renewals apply without a restart.
   existingSecret: ""
 
 ingress:

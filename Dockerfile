@@ -1,0 +1,24 @@
+# The jars are the same on every platform, so a cross-build compiles natively.
+FROM --platform=$BUILDPLATFORM maven:3.9-eclipse-temurin-25 AS build
+WORKDIR /source
+COPY . .
+RUN --mount=type=cache,target=/root/.m2 mvn --batch-mode --quiet -Dmaven.test.skip package
+# The launcher knows its archive by a listing of the jars and of java, and ls changes format when a file turns six months old.
+RUN rm -rf mcp-frontend/target/porthole/lib/archives && touch --date=2020-01-01 mcp-frontend/target/porthole/lib/*.jar
+
+FROM eclipse-temurin:25-jdk AS runtime
+ARG MODULES=java.base,java.logging,java.management,java.naming,java.net.http,java.security.sasl,java.xml,jdk.naming.dns,jdk.net,jdk.unsupported
+RUN jlink --add-modules "$MODULES" --no-header-files --no-man-pages --output /opt/java \
+    && touch --date=2020-01-01 /opt/java/bin/java
+
+FROM debian:13-slim
+COPY --from=runtime /opt/java /opt/java
+COPY --from=build /source/mcp-frontend/target/porthole /opt/porthole
+ENV JAVA_HOME=/opt/java PATH=/opt/porthole/bin:$PATH
+# The start-up archive fits only the runtime and the jars that it was made with, so it is made last.
+RUN porthole --make-archive
+ENV MCP_HTTP_HOST=0.0.0.0
+# A number, so that Kubernetes can verify runAsNonRoot.
+USER 65532:65532
+EXPOSE 3000
+ENTRYPOINT ["/opt/porthole/bin/porthole"]
