@@ -70,7 +70,7 @@ resources:
     cpu: 100m
     memory: 128Mi
   limits:
-    memory: 256Mi
+    memory: 384Mi
 securityContext:
   runAsNonRoot: true
   runAsUser: 65532
