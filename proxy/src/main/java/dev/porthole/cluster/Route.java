@@ -24,7 +24,10 @@ record Route(Server server, byte[] readPreference, long roundTripNanos, Deployme
                 server,
                 readPreferenceField(preference, type, description),
                 description.getRoundTripTimeNanos(),
-                new Deployment(description.isShardRouter() || type == ClusterType.LOAD_BALANCED, wireVersion));
+                new Deployment(
+                        description.isShardRouter() || type == ClusterType.LOAD_BALANCED,
+                        type == ClusterType.STANDALONE || preference.getName().startsWith("primary"),
+                        wireVersion));
     }
 
     private static byte[] readPreferenceField(ReadPreference preference, ClusterType type, ServerDescription server) {

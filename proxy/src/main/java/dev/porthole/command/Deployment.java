@@ -4,6 +4,7 @@ package dev.porthole.command;
  * What a rewrite must know of the servers.
  *
  * @param sharded whether commands go through {@code mongos}, directly or behind a load balancer
+ * @param oneMember whether reads keep to one member, since each member stores documents in an order of its own
  * @param wireVersion the lowest {@code maxWireVersion} among them
  */
-public record Deployment(boolean sharded, int wireVersion) {}
+public record Deployment(boolean sharded, boolean oneMember, int wireVersion) {}

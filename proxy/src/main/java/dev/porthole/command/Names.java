@@ -2,10 +2,12 @@ package dev.porthole.command;
 
 import java.util.Collection;
 import java.util.Locale;
+import java.util.StringJoiner;
 
 /** Words for errors that repeat a name: bounded in length, and with the nearest valid one. */
 public final class Names {
     private static final int MAX_ECHO = 100;
+    private static final int MAX_LIST = 400;
 
     private Names() {}
 
@@ -20,13 +22,25 @@ public final class Names {
         return '"' + shorten(name) + '"';
     }
 
+    /** The names, as far as they fit in a few lines. */
+    public static String list(Collection<String> names) {
+        StringJoiner listed = new StringJoiner(", ").setEmptyValue("none");
+        for (String name : names) {
+            if (listed.length() > MAX_LIST) {
+                return listed + " and more (see the describe tool)";
+            }
+            listed.add(shorten(name));
+        }
+        return listed.toString();
+    }
+
     /** A sentence, with a leading space, that offers the nearest valid name; empty when none is near. */
     public static String suggest(String name, Collection<String> valid) {
         String typed = name.toLowerCase(Locale.ROOT);
         int best = Math.min(3, typed.length() / 3) + 1;
         String nearest = null;
         for (String candidate : valid) {
-            if (Math.abs(candidate.length() - typed.length()) <= best) {
+            if (typed.length() <= MAX_ECHO && Math.abs(candidate.length() - typed.length()) <= best) {
                 int distance = distance(typed, candidate.toLowerCase(Locale.ROOT));
                 if (distance < best || (distance == best && nearest != null && candidate.compareTo(nearest) < 0)) {
                     best = distance;

@@ -14,6 +14,8 @@ final class StoredRules {
     private static final String ID = "_id";
     private static final String GRAPH_PREFIX = Bounds.GRAPH_RESULT + ".";
     private static final Set<String> WHOLE_DOCUMENT = Set.of("$$ROOT", "$$CURRENT");
+    private static final Set<String> NAME_FIELDS_WITHOUT_PATH =
+            Set.of("$getField", "$top", "$topN", "$bottom", "$bottomN");
 
     private final Exposure exposure;
 
@@ -79,8 +81,7 @@ final class StoredRules {
         } else if (expression.type() == BsonType.DOCUMENT || expression.type() == BsonType.ARRAY) {
             for (BsonCursor part = expression.open(); part.next(); ) {
                 String name = part.name();
-                // These two name a field without a $path.
-                require(!name.equals("$getField") && !name.equals("sortBy"), "unreadable path");
+                require(!NAME_FIELDS_WITHOUT_PATH.contains(name), "unreadable path");
                 if (!name.equals("$literal")) {
                     verifyExpression(part);
                 }

@@ -1,0 +1,73 @@
+package dev.porthole.guard;
+
+import dev.porthole.command.Namespace;
+import dev.porthole.command.Tool;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** A call that passed the check, bound to one caller's view. */
+public final class CheckedQuery {
+    final List<Read> reads;
+    private final Tool tool;
+    private final long skip;
+    private final int limit;
+    private final boolean repeatable;
+    private final Set<Namespace> namespaces = new LinkedHashSet<>();
+
+    CheckedQuery(Tool tool, Context context, long skip, int limit) {
+        this.tool = tool;
+        this.reads = context.reads();
+        this.skip = skip;
+        this.limit = limit;
+        this.repeatable = !context.isRandom();
+        reads.forEach(read -> namespaces.add(read.source().namespace()));
+    }
+
+    public Tool tool() {
+        return tool;
+    }
+
+    public long skip() {
+        return skip;
+    }
+
+    /** The most rows that the reply can hold. */
+    public int limit() {
+        return limit;
+    }
+
+    /** False where chance decides the rows, so that there is no next page. */
+    public boolean isRepeatable() {
+        return repeatable;
+    }
+
+    public Set<Namespace> namespaces() {
+        return namespaces;
+    }
+
+    /** The readable fields that the call names or returns, by collection. */
+    public Map<Namespace, Set<String>> touched() {
+        if (reads.size() == 1) {
+            return Map.of(reads.get(0).source().namespace(), reads.get(0).fields());
+        }
+        Map<Namespace, Set<String>> touched = new LinkedHashMap<>();
+        for (Read read : reads) {
+            touched.computeIfAbsent(read.source().namespace(), namespace -> new LinkedHashSet<>())
+                    .addAll(read.fields());
+        }
+        return touched;
+    }
+
+    /** Whether an error from MongoDB could be a scope's own, and so quote a hidden value. */
+    boolean scopeMayThrow() {
+        return reads.stream().anyMatch(read -> read.scoped.scopeMayThrow());
+    }
+
+    /** The command to send. It only narrows, but for joins that cannot be made safe and scans that are forbidden. */
+    public GuardedCommand rewrite(Circumstances circumstances) {
+        return new Rewrite(this, circumstances).command();
+    }
+}

@@ -1,0 +1,115 @@
+package dev.porthole.guard;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.bson.BsonBoolean;
+import org.bson.BsonDocument;
+import org.jspecify.annotations.Nullable;
+
+/** What the rewrite knows of a collection. Knowing nothing is safe, and only costs time. */
+public final class CollectionFacts {
+    public static final CollectionFacts UNKNOWN = new CollectionFacts(List.of(), false, null);
+
+    /** It has no documents, so any collation suits it. */
+    public static final CollectionFacts ABSENT = new CollectionFacts(List.of(), false, null);
+
+    private static final BsonDocument SIMPLE = new BsonDocument();
+
+    /**
+     * One index.
+     *
+     * @param searchable whether the planner can use it for any value of its first key
+     * @param complete whether it lists every document, in the order of the collection's own comparisons
+     * @param flat whether it is known to hold no arrays, without which a scan may not give a sort its order
+     */
+    record Index(
+            BsonDocument keys,
+            List<String> paths,
+            boolean searchable,
+            boolean complete,
+            boolean unique,
+            boolean flat) {}
+
+    final List<Index> indexes;
+
+    /** Whether the indexes are all that can order a scan, which does not hold for a view or a time series. */
+    final boolean ordinary;
+
+    /** Empty for the simple collation, and null where it is not known. */
+    final @Nullable BsonDocument collation;
+
+    private CollectionFacts(List<Index> indexes, boolean ordinary, @Nullable BsonDocument collation) {
+        this.indexes = indexes;
+        this.ordinary = ordinary;
+        this.collation = collation;
+    }
+
+    /**
+     * Reads what MongoDB said of a collection.
+     *
+     * @param listed the rows of {@code listIndexes}
+     * @param options the collection's options from {@code listCollections}, if they were read
+     * @param flat the key patterns of the indexes that are not multikey
+     */
+    public static CollectionFacts of(List<BsonDocument> listed, @Nullable BsonDocument options, Set<String> flat) {
+        BsonDocument primary = primaryIndex(listed);
+        BsonDocument holder = primary != null ? primary : options;
+        BsonDocument collation = holder == null ? null : collationOf(holder);
+        List<Index> indexes = new ArrayList<>();
+        for (BsonDocument index : listed) {
+            BsonDocument keys = index.getDocument("key");
+            boolean searchable = !flag(index, "hidden")
+                    && !index.containsKey("partialFilterExpression")
+                    && (collation == null || collation.equals(collationOf(index)));
+            boolean complete = searchable && isHintable(index, listed);
+            boolean isId = keys.keySet().equals(Set.of(Bson.ID));
+            indexes.add(new Index(
+                    keys,
+                    List.copyOf(keys.keySet()),
+                    searchable,
+                    complete,
+                    complete && (isId || flag(index, "unique")),
+                    isId || flat.contains(keys.toJson())));
+        }
+        return new CollectionFacts(indexes, primary != null, collation);
+    }
+
+    /** Whether an index lists every document, and its key pattern names no other index. */
+    public static boolean isHintable(BsonDocument index, List<BsonDocument> listed) {
+        BsonDocument keys = index.getDocument("key");
+        return !flag(index, "sparse")
+                && !flag(index, "hidden")
+                && !index.containsKey("partialFilterExpression")
+                && keys.entrySet().stream()
+                        .allMatch(key ->
+                                key.getValue().isNumber() && !key.getKey().endsWith("$**"))
+                && listed.stream()
+                                .filter(other ->
+                                        other.getDocument("key").toJson().equals(keys.toJson()))
+                                .count()
+                        == 1;
+    }
+
+    /** The {@code _id} index of an ordinary collection, which has the collection's default collation. */
+    public static @Nullable BsonDocument primaryIndex(List<BsonDocument> listed) {
+        return listed.stream()
+                .filter(index -> Bson.text("_id_").equals(index.get("name")) && !index.containsKey("clustered"))
+                .findFirst()
+                .orElse(null);
+    }
+
+    boolean comparesBytes() {
+        return SIMPLE.equals(collation);
+    }
+
+    private static BsonDocument collationOf(BsonDocument holder) {
+        BsonDocument collation = holder.getDocument("collation", SIMPLE);
+        return Bson.text("simple").equals(collation.get("locale")) ? SIMPLE : collation;
+    }
+
+    private static boolean flag(BsonDocument index, String name) {
+        return !index.get(name, BsonBoolean.FALSE).equals(BsonBoolean.FALSE)
+                && !(index.isNumber(name) && index.getNumber(name).doubleValue() == 0);
+    }
+}

@@ -1,0 +1,147 @@
+package dev.porthole.guard;
+
+import static dev.porthole.guard.Bson.call;
+
+import dev.porthole.command.Location;
+import java.util.List;
+import java.util.function.BiFunction;
+import org.bson.BsonArray;
+import org.bson.BsonDecimal128;
+import org.bson.BsonDocument;
+import org.bson.BsonString;
+import org.bson.BsonValue;
+
+/**
+ * Mends comparisons in expressions whose literal is likely of the wrong type. An expression compares across types, so
+ * it cannot simply match both readings: the type of each document's value picks one.
+ */
+final class Comparisons {
+    private static final BsonString COMPARED = Bson.text("$$compared");
+
+    private Comparisons() {}
+
+    static BsonValue widen(BsonDocument call, List<Typed> arguments, Location at) {
+        String name = call.getFirstKey();
+        return switch (name) {
+            case "$eq", "$ne", "$gt", "$gte", "$lt", "$lte", "$cmp" -> binary(call, arguments, at);
+            case "$in" -> membership(call, arguments.get(0), arguments.get(1), at);
+            case "$max",
+                    "$min",
+                    "$indexOfArray",
+                    "$setDifference",
+                    "$setEquals",
+                    "$setIntersection",
+                    "$setIsSubset" -> {
+                List<Typed> compared = name.equals("$indexOfArray") ? arguments.subList(0, 2) : arguments;
+                List<Shape> others = compared.stream()
+                        .filter(argument -> argument.constant() == null)
+                        .map(Typed::shape)
+                        .toList();
+                for (int i = 0; i < compared.size() && !others.isEmpty(); i++) {
+                    call.getArray(name).set(i, oneReading(compared.get(i).value(), Shape.union(others), at.index(i)));
+                }
+                yield call;
+            }
+            default -> call;
+        };
+    }
+
+    /** For a place that can take only one reading: converts where the type is known, and refuses to guess. */
+    static BsonValue oneReading(BsonValue expression, Shape other, Location at) {
+        if (expression instanceof BsonArray items) {
+            for (int i = 0; i < items.size(); i++) {
+                items.set(i, oneReading(items.get(i), other, at.index(i)));
+            }
+        } else if (Readings.isKnown(other)) {
+            return other.isDeclared() || expression.isString()
+                    ? Readings.of(expression, other).get(0)
+                    : expression;
+        } else if (expression.isString()) {
+            String text = expression.asString().getValue();
+            BsonValue typed = Readings.typedText(text);
+            if (typed != null) {
+                throw Readings.ambiguous(text, typed, at, "wrap this text in {\"$literal\": ...}");
+            }
+        }
+        return expression;
+    }
+
+    private static BsonValue binary(BsonDocument call, List<Typed> arguments, Location at) {
+        String name = call.getFirstKey();
+        int literalAt = arguments.get(0).constant() != null ? 0 : 1;
+        Typed written = arguments.get(literalAt);
+        Typed other = arguments.get(1 - literalAt);
+        BsonValue literal = written.constant();
+        if (literal == null || other.constant() != null) {
+            return call;
+        }
+        if (!name.equals("$ne")) {
+            Readings.requireReadable(literal, other.shape(), at.index(literalAt));
+        }
+        BiFunction<BsonValue, BsonValue, BsonValue> compare = (value, reading) -> {
+            BsonValue spelt = reading.equals(literal) ? written.value() : reading;
+            return literalAt == 0 ? call(name, spelt, value) : call(name, value, spelt);
+        };
+        List<BsonValue> readings = Readings.of(literal, other.shape());
+        if (readings.size() == 1 && Readings.decimalTwin(readings.get(0), other.shape()) == null) {
+            return compare.apply(other.value(), readings.get(0));
+        }
+        BsonValue value = other.value().isString() ? other.value() : COMPARED;
+        BsonValue widened = byNumberType(name, value, readings.get(0), other.shape(), compare);
+        for (BsonValue reading : readings.subList(1, readings.size())) {
+            widened = either(
+                    name,
+                    hasTypeOf(value, reading),
+                    byNumberType(name, value, reading, other.shape(), compare),
+                    widened);
+        }
+        return other.value().isString() ? widened : Bson.let("compared", other.value(), widened);
+    }
+
+    private static BsonValue byNumberType(
+            String name,
+            BsonValue value,
+            BsonValue reading,
+            Shape shape,
+            BiFunction<BsonValue, BsonValue, BsonValue> compare) {
+        BsonDecimal128 twin = Readings.decimalTwin(reading, shape);
+        BsonValue plain = compare.apply(value, reading);
+        return twin == null ? plain : either(name, Bson.hasType(value, "decimal"), compare.apply(value, twin), plain);
+    }
+
+    private static BsonValue hasTypeOf(BsonValue value, BsonValue reading) {
+        return switch (reading.getBsonType()) {
+            case DATE_TIME -> Bson.hasType(value, "date");
+            case OBJECT_ID -> Bson.hasType(value, "objectId");
+            case BINARY -> Bson.hasType(value, "binData");
+            default -> Bson.doc("$isNumber", value);
+        };
+    }
+
+    /** MongoDB finds indexes for the comparisons under {@code $or} and {@code $and}, but not under {@code $cond}. */
+    private static BsonValue either(String name, BsonValue test, BsonValue then, BsonValue otherwise) {
+        return name.equals("$cmp")
+                ? Bson.cond(test, then, otherwise)
+                : call("$or", call("$and", test, then), call("$and", call("$not", test), otherwise));
+    }
+
+    private static BsonValue membership(BsonDocument call, Typed item, Typed list, Location at) {
+        BsonValue literal = item.constant();
+        if (literal == null && list.constant() instanceof BsonArray literals) {
+            BsonArray readings = new BsonArray();
+            for (BsonValue listed : literals) {
+                Readings.requireReadable(listed, item.shape(), at.index(1));
+                readings.addAll(Readings.equalTo(listed, item.shape()));
+            }
+            return readings.equals(literals) ? call : call("$in", item.value(), Bson.doc("$literal", readings));
+        } else if (literal != null && list.constant() == null) {
+            List<BsonValue> readings = Readings.equalTo(literal, list.shape());
+            if (!readings.equals(List.of(literal))) {
+                BsonArray tests = new BsonArray();
+                readings.forEach(reading -> tests.add(call("$in", Bson.doc("$literal", reading), COMPARED)));
+                return Bson.let("compared", list.value(), Bson.doc("$or", tests));
+            }
+        }
+        return call;
+    }
+}

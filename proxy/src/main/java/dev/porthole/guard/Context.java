@@ -1,0 +1,86 @@
+package dev.porthole.guard;
+
+import static dev.porthole.command.Names.quote;
+
+import dev.porthole.command.Location;
+import dev.porthole.command.Names;
+import dev.porthole.command.Namespace;
+import dev.porthole.command.Refusal;
+import dev.porthole.policy.CollectionRules;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/** What the checks of one call share: the caller's view, and what the call has used so far. */
+final class Context {
+    private final Map<Namespace, CollectionRules> collections;
+    private final Function<CollectionRules, Source.Scoped> scoping;
+    private final String database;
+    private final List<Read> reads = new ArrayList<>();
+    private int stages;
+    private boolean random;
+
+    Context(
+            Map<Namespace, CollectionRules> collections,
+            Function<CollectionRules, Source.Scoped> scoping,
+            String database) {
+        this.collections = collections;
+        this.scoping = scoping;
+        this.database = database;
+    }
+
+    Read read(String collection, Location at) {
+        CollectionRules rules = collections.get(new Namespace(database, collection));
+        if (rules == null) {
+            throw notExposed(collection, at);
+        }
+        Read read = new Read(scoping.apply(rules), at);
+        reads.add(read);
+        return read;
+    }
+
+    private Refusal notExposed(String collection, Location at) {
+        List<String> siblings = collections.keySet().stream()
+                .filter(namespace -> namespace.database().equals(database))
+                .map(Namespace::collection)
+                .toList();
+        if (!siblings.isEmpty()) {
+            return new Refusal(
+                    at,
+                    "There is no collection " + quote(collection) + " in " + quote(database) + "."
+                            + Names.suggest(collection, siblings) + " Collections: " + Names.list(siblings) + ".");
+        }
+        List<String> databases = collections.keySet().stream()
+                .map(Namespace::database)
+                .distinct()
+                .toList();
+        return new Refusal(
+                "database",
+                "There is no database " + quote(database) + "." + Names.suggest(database, databases) + " Databases: "
+                        + Names.list(databases) + ".");
+    }
+
+    String database() {
+        return database;
+    }
+
+    List<Read> reads() {
+        return reads;
+    }
+
+    void countStage(Location at) {
+        if (++stages > Limits.MAX_STAGES) {
+            throw new Refusal(
+                    at, "A call may have at most " + Limits.MAX_STAGES + " stages, nested ones included. Split it.");
+        }
+    }
+
+    void markRandom() {
+        random = true;
+    }
+
+    boolean isRandom() {
+        return random;
+    }
+}

@@ -1,0 +1,60 @@
+package dev.porthole.guard;
+
+import static dev.porthole.guard.Bson.ID;
+import static dev.porthole.guard.Bson.doc;
+import static dev.porthole.guard.Bson.text;
+
+import dev.porthole.command.FieldPaths;
+import dev.porthole.command.Location;
+import dev.porthole.guard.Step.Flow;
+import dev.porthole.guard.Step.Hazard;
+import dev.porthole.guard.Step.Order;
+import java.util.List;
+import java.util.Map;
+import org.bson.BsonBoolean;
+import org.bson.BsonDocument;
+import org.bson.BsonInt32;
+import org.bson.BsonString;
+import org.bson.BsonValue;
+
+/**
+ * The steps that give what the {@code distinct} command would. That command takes no limit and no projection, and fails
+ * past 16 MB.
+ */
+final class Distinct {
+    private static final int MAX_POSITION_DIGITS = 9;
+
+    private Distinct() {}
+
+    static void check(Place place, String written, Location at) {
+        String path = written.startsWith("$") ? written.substring(1) : written;
+        Work work = place.work();
+        work.locate(path, at);
+        String name = FieldPaths.root(path);
+        BsonString value = text("$" + name);
+        String[] segments = path.split("\\.", -1);
+        for (int i = 1; i < segments.length; i++) {
+            // Each step of the path passes through one array, but not through an array within it.
+            BsonValue inArray = Bson.REMOVE;
+            if (FieldPaths.isPosition(segments[i]) && segments[i].length() <= MAX_POSITION_DIGITS) {
+                inArray = Bson.call("$arrayElemAt", value, new BsonInt32(Integer.parseInt(segments[i])));
+            } else {
+                add(place, doc("$unwind", value));
+            }
+            BsonValue next = Bson.cond(Bson.isArray(value), inArray, text("$" + name + "." + segments[i]));
+            add(place, doc("$replaceWith", doc(name, next)));
+        }
+        // A stored null is a value, and a missing field or an empty array is none.
+        add(place, doc("$unwind", doc("path", value).append("preserveNullAndEmptyArrays", BsonBoolean.TRUE)));
+        Step.Condition present = new Step.Condition(doc(name, doc("$exists", BsonBoolean.TRUE)), Hazard.NONE, false);
+        place.steps().add(new Step.Match(List.of(present)));
+        Stream.Identity identity = Stream.Identity.WRAPPED_ID;
+        place.steps()
+                .add(new Step.Group(doc("$group", doc(ID, value)), Hazard.NONE, Order.ANY, false, identity, List.of()));
+        place.stream().replace(Shape.object(Map.of(ID, Shape.ANY)), identity);
+    }
+
+    private static void add(Place place, BsonDocument stage) {
+        place.steps().add(new Step.Plain(stage, Flow.EACH, Hazard.NONE));
+    }
+}

@@ -1,0 +1,162 @@
+package dev.porthole.guard;
+
+import static dev.porthole.command.Names.quote;
+import static dev.porthole.guard.Bson.doc;
+
+import dev.porthole.command.FieldPaths;
+import dev.porthole.command.Location;
+import dev.porthole.command.Names;
+import dev.porthole.command.Refusal;
+import dev.porthole.guard.Step.Flow;
+import dev.porthole.guard.Step.Hazard;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.bson.BsonArray;
+import org.bson.BsonBoolean;
+import org.bson.BsonDocument;
+import org.bson.BsonValue;
+
+/** The stages that reshape each document. */
+final class FieldStages {
+    /** One output path of a specification, which may be nested or dotted. */
+    record Entry(String path, BsonDocument parent, String key, Location at) {
+        BsonValue value() {
+            return parent.get(key, Bson.ZERO);
+        }
+
+        boolean isFlag() {
+            return value().isBoolean() || value().isNumber();
+        }
+
+        boolean isExclusion() {
+            return value().equals(BsonBoolean.FALSE)
+                    || (value().isNumber() && value().asNumber().doubleValue() == 0);
+        }
+
+        Shape compute(Work work) {
+            Typed checked = ExpressionCheck.check(work, value(), at);
+            parent.put(key, checked.value());
+            return checked.shape();
+        }
+    }
+
+    private FieldStages() {}
+
+    static List<Entry> entries(BsonDocument specification, Location at) {
+        List<Entry> entries = new ArrayList<>();
+        flatten(specification, "", at, entries);
+        return entries;
+    }
+
+    private static void flatten(BsonDocument specification, String prefix, Location at, List<Entry> entries) {
+        specification.forEach((key, value) -> {
+            String path = Operands.path(prefix + key, at.key(key));
+            if (value instanceof BsonDocument nested && !nested.isEmpty() && !Bson.isOperator(nested)) {
+                flatten(nested, path + ".", at.key(key), entries);
+            } else {
+                entries.add(new Entry(path, specification, key, at.key(key)));
+            }
+        });
+    }
+
+    static void project(Place place, BsonValue body, Location at) {
+        BsonDocument specification = Operands.document(body, at, "{\"number\": 1}");
+        if (specification.isEmpty()) {
+            throw new Refusal(at, "$project needs at least one field, such as {\"number\": 1}.");
+        }
+        Stream stream = place.stream();
+        Work work = place.work();
+        Map<String, Shape> kept = new LinkedHashMap<>();
+        Map<String, Shape> computed = new LinkedHashMap<>();
+        boolean namesId = false;
+        for (Entry entry : entries(specification, at)) {
+            namesId |= FieldPaths.covers(Bson.ID, entry.path());
+            if (!entry.isFlag()) {
+                computed.put(entry.path(), entry.compute(work));
+            } else if (!entry.isExclusion()) {
+                kept.put(entry.path(), place.work().read(entry.path(), entry.at()));
+            } else if (!entry.path().equals(Bson.ID)) {
+                throw exclusion(stream.shape(), entry);
+            }
+        }
+        if (kept.isEmpty() && computed.isEmpty()) {
+            remove(place, List.of(Bson.ID));
+            return;
+        }
+        if (!namesId && stream.shape().field(Bson.ID) != null) {
+            kept.put(Bson.ID, place.work().read(Bson.ID, at));
+        }
+        // MongoDB rejects a path beside its own parent, though the meaning is plain.
+        kept.keySet()
+                .removeIf(path ->
+                        FieldPaths.covered(kept.keySet(), path.substring(0, Math.max(0, path.lastIndexOf('.')))));
+        List<String> paths = List.copyOf(kept.keySet());
+        paths.stream().filter(path -> path.indexOf('.') >= 0).forEach(stream::alter);
+        if (!kept.containsKey(Bson.ID)) {
+            stream.alter(Bson.ID);
+        }
+        stream.write(computed);
+        stream.narrow(Shape.object(Map.of()).with(kept).with(computed));
+        place.steps()
+                .add(
+                        computed.isEmpty()
+                                ? new Step.Keep(paths)
+                                : new Step.Plain(doc("$project", specification), Flow.EACH, work.hazard()));
+    }
+
+    /** The words are the same whether or not the field exists. */
+    private static Refusal exclusion(Shape shape, Entry entry) {
+        List<String> others = shape.fields().keySet().stream()
+                .filter(name -> !name.equals(entry.path()))
+                .map(name -> quote(name) + ": 1")
+                .toList();
+        return new Refusal(
+                entry.at(),
+                "Excluding " + quote(entry.path()) + " is not allowed: only _id can be set to 0. List the fields to"
+                        + " keep: {" + Names.list(others) + "}. In a pipeline, $unset removes a field.");
+    }
+
+    static void addFields(Place place, BsonValue body, Location at) {
+        BsonDocument specification = Operands.document(body, at, "{\"year\": {\"$year\": \"$placedAt\"}}");
+        Work work = place.work();
+        Map<String, Shape> computed = new LinkedHashMap<>();
+        for (Entry entry : entries(specification, at)) {
+            computed.put(entry.path(), entry.compute(work));
+        }
+        place.stream().write(computed);
+        place.steps().add(new Step.Plain(doc("$addFields", specification), Flow.EACH, work.hazard()));
+    }
+
+    static void unset(Place place, BsonValue body, Location at) {
+        List<BsonValue> names = body.isString() ? List.of(body) : Operands.array(body, at, "field names");
+        List<String> paths = new ArrayList<>();
+        for (int i = 0; i < names.size(); i++) {
+            Location here = body.isString() ? at : at.index(i);
+            String path = Operands.path(names.get(i), here);
+            if (!path.equals(Bson.ID)) {
+                Field.find(place.stream().shape(), path, false, "", here);
+            }
+            paths.add(path);
+        }
+        remove(place, paths);
+    }
+
+    private static void remove(Place place, List<String> paths) {
+        paths.forEach(place.stream()::remove);
+        BsonArray names = new BsonArray(paths.stream().map(Bson::text).toList());
+        place.steps().add(new Step.Plain(doc("$unset", names), Flow.EACH, Hazard.NONE));
+    }
+
+    static void replaceRoot(Place place, BsonValue body, Location at) {
+        BsonDocument options = Operands.options(body, at, "$replaceRoot", List.of("newRoot"), List.of());
+        replaceWith(place, options.get("newRoot", body), at.key("newRoot"));
+    }
+
+    static void replaceWith(Place place, BsonValue body, Location at) {
+        Typed root = ExpressionCheck.check(place.work(), body, at);
+        place.stream().replace(root.shape(), Stream.Identity.CONTENT);
+        place.steps().add(new Step.Plain(doc("$replaceWith", root.value()), Flow.EACH, Hazard.THROWS));
+    }
+}

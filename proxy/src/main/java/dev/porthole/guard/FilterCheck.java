@@ -1,0 +1,251 @@
+package dev.porthole.guard;
+
+import static dev.porthole.command.Names.quote;
+import static dev.porthole.guard.Bson.doc;
+
+import dev.porthole.command.Location;
+import dev.porthole.command.Refusal;
+import dev.porthole.guard.Step.Condition;
+import dev.porthole.guard.Step.Hazard;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.bson.BsonArray;
+import org.bson.BsonDocument;
+import org.bson.BsonValue;
+
+/** Checks a filter in the query language. */
+final class FilterCheck {
+    private static final String EXAMPLE = "{\"status\": \"paid\"}";
+
+    private final Work work;
+
+    FilterCheck(Work work) {
+        this.work = work;
+    }
+
+    /** Splits a conjunction, so that each harmless part can use an index whatever stands beside it. */
+    static Step.Match match(BsonValue filter, Location at, Supplier<Work> works) {
+        List<Condition> conditions = new ArrayList<>();
+        split(filter, at, works, conditions);
+        return new Step.Match(conditions);
+    }
+
+    private static void split(BsonValue filter, Location at, Supplier<Work> works, List<Condition> conditions) {
+        Operands.document(filter, at, EXAMPLE).forEach((key, value) -> {
+            if (key.equals("$and")) {
+                BsonArray branches = branches(value, at.key(key));
+                for (int i = 0; i < branches.size(); i++) {
+                    split(branches.get(i), at.key(key).index(i), works, conditions);
+                }
+            } else if (key.equals("$expr")) {
+                splitExpression(value, at.key(key), works, conditions);
+            } else {
+                Work work = works.get();
+                BsonDocument checked = new FilterCheck(work).clause(key, value, "", at.key(key));
+                conditions.add(new Condition(checked, work.hazard(), work.isMovable()));
+                if (work.hazard() != Hazard.NONE && !work.needsProjection() && !key.startsWith("$")) {
+                    // A pattern that must wait can still send its fixed start ahead, to an index.
+                    Patterns.prefixOf(value).ifPresent(prefix -> split(doc(key, prefix), at, works, conditions));
+                }
+            }
+        });
+    }
+
+    private static void splitExpression(
+            BsonValue value, Location at, Supplier<Work> works, List<Condition> conditions) {
+        boolean isConjunction =
+                value instanceof BsonDocument only && only.size() == 1 && only.get("$and") instanceof BsonArray;
+        List<BsonValue> parts = isConjunction ? value.asDocument().getArray("$and") : List.of(value);
+        BsonArray waiting = new BsonArray();
+        Hazard worst = Hazard.NONE;
+        for (int i = 0; i < parts.size(); i++) {
+            Work work = works.get();
+            BsonValue checked = ExpressionCheck.check(
+                            work, parts.get(i), isConjunction ? at.key("$and").index(i) : at)
+                    .value();
+            if (work.hazard() == Hazard.NONE) {
+                conditions.add(new Condition(doc("$expr", checked), Hazard.NONE, work.isMovable()));
+            } else {
+                // These stay in one $and, in order: an early one often guards a later one from an error.
+                waiting.add(checked);
+                worst = worst.or(work.hazard());
+            }
+        }
+        if (!waiting.isEmpty()) {
+            conditions.add(new Condition(
+                    doc("$expr", waiting.size() == 1 ? waiting.get(0) : doc("$and", waiting)), worst, false));
+        }
+    }
+
+    /** @param prefix the array whose elements the filter is about, with a final dot */
+    BsonDocument filter(BsonValue filter, String prefix, Location at) {
+        List<BsonDocument> clauses = new ArrayList<>();
+        Operands.document(filter, at, EXAMPLE)
+                .forEach((key, value) -> clauses.add(clause(key, value, prefix, at.key(key))));
+        return Bson.all(clauses);
+    }
+
+    private BsonDocument clause(String key, BsonValue value, String prefix, Location at) {
+        if (!key.startsWith("$") || (!prefix.isEmpty() && Operands.DB_REF.contains(key))) {
+            return condition(key, value, prefix, at);
+        } else if (FilterGrammar.LOGICAL.contains(key)) {
+            BsonArray branches = branches(value, at);
+            for (int i = 0; i < branches.size(); i++) {
+                branches.set(i, filter(branches.get(i), prefix, at.index(i)));
+            }
+            return doc(key, branches);
+        } else if (!FilterGrammar.TOP_LEVEL.contains(key)) {
+            throw FilterGrammar.unknownAtTop(key, at);
+        } else if (!prefix.isEmpty() && (key.equals("$expr") || key.equals("$jsonSchema"))) {
+            throw new Refusal(at, key + " cannot stand inside $elemMatch. Use $expr with $filter at the top.");
+        }
+        switch (key) {
+            case "$expr" -> {
+                return doc(key, ExpressionCheck.check(work, value, at).value());
+            }
+            case "$jsonSchema" -> new SchemaCheck(work).check(value, at);
+            case "$sampleRate" -> {
+                work.markRandom();
+                work.markNeedsProjection();
+            }
+            default -> {}
+        }
+        return doc(key, value);
+    }
+
+    private static BsonArray branches(BsonValue value, Location at) {
+        BsonArray branches = Operands.array(value, at, "filters");
+        if (branches.isEmpty()) {
+            throw new Refusal(at, "The list of filters is empty. Add one, or leave the operator out.");
+        }
+        return branches;
+    }
+
+    private BsonDocument condition(String key, BsonValue value, String prefix, Location at) {
+        Field field = work.locate(prefix + key, at);
+        if (value.isRegularExpression()) {
+            test(field, "$regex", value, at);
+            return doc(key, value);
+        }
+        BsonDocument operators;
+        if (FilterGrammar.hasOperators(value)) {
+            operators = operators(value.asDocument(), field, prefix + key, at);
+        } else {
+            requireNoOperatorInside(key, value, at);
+            test(field, "$eq", value, at);
+            operators = doc("$eq", value);
+        }
+        if (!field.shape().isWhole() && !isSearchOfElements(operators)) {
+            work.markNeedsProjection();
+        }
+        return new FilterReadings(key, field.shape(), at).filter(operators);
+    }
+
+    /** The one test that gives the same result on a partly readable array as on its projection. */
+    private static boolean isSearchOfElements(BsonDocument operators) {
+        return operators.size() == 1
+                && operators.get("$elemMatch") instanceof BsonDocument body
+                && !FilterGrammar.testsElementItself(body);
+    }
+
+    private BsonDocument operators(BsonDocument operators, Field field, String path, Location at) {
+        for (Map.Entry<String, BsonValue> entry : operators.entrySet()) {
+            String name = entry.getKey();
+            Location here = at.key(name);
+            BsonValue operand = FilterGrammar.operand(name, entry.getValue(), here);
+            if (name.equals("$elemMatch")) {
+                operand = elementMatch(operand.asDocument(), field, path, here);
+            } else if (name.equals("$not") && operand.isDocument()) {
+                operators(operand.asDocument(), field, path, here);
+            } else if (name.equals("$all")) {
+                all(operand.asArray(), field, path, here);
+            } else {
+                test(field, name, operand, here);
+            }
+            entry.setValue(operand);
+        }
+        if (operators.containsKey("$options") && !operators.containsKey("$regex")) {
+            throw new Refusal(at.key("$options"), "$options needs a $regex beside it.");
+        } else if (operators.containsKey("$regex") && !Patterns.isTame(operators)) {
+            work.mark(Hazard.SENSITIVE);
+        }
+        return operators;
+    }
+
+    private BsonDocument elementMatch(BsonDocument body, Field field, String path, Location at) {
+        if (FilterGrammar.testsElementItself(body)) {
+            return operators(body, field, path, at);
+        }
+        if (body.isEmpty()) {
+            work.requireFilterable(field, at);
+        }
+        if (work.isMasked(field)) {
+            work.markNeedsProjection();
+        }
+        return filter(body, path + ".", at);
+    }
+
+    private void all(BsonArray items, Field field, String path, Location at) {
+        if (items.isEmpty()) {
+            work.requireFilterable(field, at);
+        }
+        for (int i = 0; i < items.size(); i++) {
+            BsonValue item = items.get(i);
+            if (!FilterGrammar.hasOperators(item)) {
+                test(field, "$in", item, at.index(i));
+            } else if (isElementMatchAlone(item.asDocument())) {
+                operators(item.asDocument(), field, path, at.index(i));
+            } else {
+                throw new Refusal(at.index(i), "$all takes values, or {\"$elemMatch\": ...} objects.");
+            }
+        }
+    }
+
+    private static boolean isElementMatchAlone(BsonDocument operators) {
+        return operators.size() == 1 && operators.containsKey("$elemMatch");
+    }
+
+    private void test(Field field, String name, BsonValue operand, Location at) {
+        work.requireFilterable(field, at);
+        boolean mustMatch = name.equals("$eq") || name.equals("$in") || FilterGrammar.isRange(name);
+        for (BsonValue value : operand instanceof BsonArray list ? list : List.of(operand)) {
+            if (mustMatch) {
+                Readings.requireReadable(value, field.shape(), at);
+            }
+            if (value.isRegularExpression() && !Patterns.isTame(value)) {
+                work.mark(Hazard.SENSITIVE);
+            }
+            // Whether these match depends on the array elements that the projection drops.
+            if (field.isInPart() && matchesMissing(value)) {
+                work.markNeedsProjection();
+            }
+        }
+        if (!field.shape().isWhole()) {
+            work.markNeedsProjection();
+        }
+    }
+
+    private static boolean matchesMissing(BsonValue value) {
+        return switch (value.getBsonType()) {
+            case NULL, UNDEFINED, MIN_KEY, MAX_KEY -> true;
+            default -> false;
+        };
+    }
+
+    /** {@code {a: {b: {$gt: 1}}}} asks for that very object, and would quietly match nothing. */
+    private static void requireNoOperatorInside(String path, BsonValue value, Location at) {
+        if (value instanceof BsonDocument document) {
+            document.forEach((key, inner) -> {
+                if (FilterGrammar.isOperator(key)) {
+                    throw new Refusal(
+                            at.key(key),
+                            key + " stands inside a value, where it is no operator. Write {" + quote(path) + ": {\""
+                                    + key + "\": ...}}.");
+                }
+                requireNoOperatorInside(path + "." + key, inner, at.key(key));
+            });
+        }
+    }
+}

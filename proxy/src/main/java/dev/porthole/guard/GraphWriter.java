@@ -1,0 +1,55 @@
+package dev.porthole.guard;
+
+import static dev.porthole.command.Bounds.GRAPH_RESULT;
+import static dev.porthole.guard.Bson.doc;
+import static dev.porthole.guard.Bson.text;
+
+import org.bson.BsonArray;
+import org.bson.BsonDocument;
+import org.bson.BsonValue;
+
+/**
+ * Writes a {@code $graphLookup}, which takes no pipeline and so brings in whole stored documents. The caller's document
+ * is set aside for the moment, so that the very next stage can project them whatever else it holds.
+ */
+final class GraphWriter {
+    private static final String ROW = "row";
+    private static final String DEPTH = "__portholeDepth";
+
+    private GraphWriter() {}
+
+    static void write(Rewrite rewrite, Step.Graph graph, BsonArray stages) {
+        Source source = graph.read().source();
+        BsonDocument options = graph.options().clone();
+        if (source.rules.requireIndex()) {
+            Constraints constraints = new Constraints();
+            constraints.add(options.getString("connectToField").getValue(), Constraints.Bound.RANGE);
+            IndexRequirement.check(graph.read(), rewrite.factsOf(graph.read()), constraints, false);
+        }
+        options.append("startWith", text("$start")).append("as", text(GRAPH_RESULT));
+        BsonDocument projection = doc(Bson.ID, Bson.ZERO).append(ROW, Bson.ONE);
+        source.readable.forEach(path -> projection.put(GRAPH_RESULT + "." + path, Bson.ONE));
+        BsonValue found = text("$" + GRAPH_RESULT);
+        if (graph.depthField() != null) {
+            // Under the caller's name, the depth would take the place of a hidden field of that name, and so show it.
+            options.put("depthField", text(DEPTH));
+            projection.put(GRAPH_RESULT + "." + DEPTH, Bson.ONE);
+            BsonValue rest = doc("$unsetField", doc("field", text(DEPTH)).append("input", text("$$node")));
+            BsonValue depth = doc(graph.depthField(), text("$$node." + DEPTH));
+            found = Bson.map(found, "node", Bson.call("$mergeObjects", rest, depth));
+        }
+        if (rewrite.canSortArrays()) {
+            found = Rewrite.sorted(found);
+        } else if (source.showsWhole(Bson.ID)) {
+            found = Bson.call("$setUnion", found);
+        }
+        stages.add(doc("$replaceWith", doc(ROW, text("$$ROOT")).append("start", graph.startWith())));
+        stages.add(doc("$graphLookup", options));
+        stages.add(doc("$project", projection));
+        if (!source.rules.masks().isEmpty()) {
+            stages.add(graph.read().scoped.exposure().graphMasks());
+        }
+        stages.add(doc("$addFields", doc(ROW + "." + graph.as(), found)));
+        stages.add(doc("$replaceWith", text("$" + ROW)));
+    }
+}

@@ -1,0 +1,80 @@
+package dev.porthole.guard;
+
+import static dev.porthole.command.Names.quote;
+
+import dev.porthole.command.Location;
+import dev.porthole.command.Refusal;
+import java.util.Map;
+import org.bson.BsonArray;
+import org.bson.BsonDocument;
+import org.bson.BsonValue;
+
+/** What holds anywhere in a query, whatever stands around it: the stated limits, and the keys that never pass. */
+final class Limits {
+    /** MongoDB stops at 200 levels, and the rewrite adds some. */
+    static final int MAX_DEPTH = 100;
+
+    static final int MAX_STAGES = 200;
+    static final int MAX_JOIN_DEPTH = 10;
+    static final int MAX_LIST = 50_000;
+    static final int MAX_KEYS = 5_000;
+    static final int MAX_PATH_PARTS = 50;
+    /** MongoDB sorts by at most 32 keys, and one more settles ties. */
+    static final int MAX_SORT_KEYS = 31;
+
+    private static final String SCRIPT =
+            " runs JavaScript, which is never allowed. Use $expr and expression operators.";
+    private static final String WRITE = " writes, and this server only reads. Remove it, and the rows are returned.";
+    private static final String PROTOTYPE = " is never allowed as a key. Use another name.";
+    private static final Map<String, String> NEVER = Map.of(
+            "$where", SCRIPT,
+            "$function", SCRIPT,
+            "$accumulator", SCRIPT,
+            "$code", SCRIPT,
+            "$out", WRITE,
+            "$merge", WRITE,
+            "$meta", " is not available, since it shows more than a document's fields. Name a field instead.",
+            "__proto__", PROTOTYPE,
+            "constructor", PROTOTYPE,
+            "prototype", PROTOTYPE);
+
+    private Limits() {}
+
+    static boolean isPrototypeKey(String key) {
+        return PROTOTYPE.equals(NEVER.get(key));
+    }
+
+    static <T extends BsonValue> T check(T value, Location at) {
+        check(value, at, 1);
+        return value;
+    }
+
+    private static void check(BsonValue value, Location at, int depth) {
+        if (value instanceof BsonDocument document) {
+            requireRoom(at, depth, document.size(), MAX_KEYS, "An object may have at most %d keys.");
+            for (Map.Entry<String, BsonValue> entry : document.entrySet()) {
+                String reason = NEVER.get(entry.getKey());
+                if (reason != null) {
+                    throw new Refusal(at.key(entry.getKey()), quote(entry.getKey()) + reason);
+                }
+                check(entry.getValue(), at.key(entry.getKey()), depth + 1);
+            }
+        } else if (value instanceof BsonArray array) {
+            requireRoom(at, depth, array.size(), MAX_LIST, "A list may have at most %d items. Split the query.");
+            for (int i = 0; i < array.size(); i++) {
+                check(array.get(i), at.index(i), depth + 1);
+            }
+        } else if (value.isJavaScript() || value.isJavaScriptWithScope()) {
+            throw new Refusal(at, quote("$code") + SCRIPT);
+        }
+    }
+
+    private static void requireRoom(Location at, int depth, int size, int most, String tooMany) {
+        if (depth > MAX_DEPTH) {
+            throw new Refusal(at, "A query may be nested at most " + MAX_DEPTH + " levels deep. Flatten it.");
+        }
+        if (size > most) {
+            throw new Refusal(at, tooMany.replace("%d", Integer.toString(most)));
+        }
+    }
+}

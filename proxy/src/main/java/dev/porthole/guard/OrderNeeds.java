@@ -1,0 +1,43 @@
+package dev.porthole.guard;
+
+import dev.porthole.guard.Step.Flow;
+import dev.porthole.guard.Step.Hazard;
+import dev.porthole.guard.Step.Order;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+
+/**
+ * Works back from the end of a pipeline to find where the order of documents matters.
+ *
+ * @param collated whether unlike strings can be equal, so that a group's key shows which came first
+ */
+record OrderNeeds(boolean fixErrors, boolean collated) {
+    /** What is needed before each step, and lastly after them all. */
+    List<Order> along(List<Step> steps, Order atEnd) {
+        List<Order> needs = new ArrayList<>(Collections.nCopies(steps.size() + 1, atEnd));
+        for (int i = steps.size() - 1; i >= 0; i--) {
+            needs.set(i, before(steps.get(i), needs.get(i + 1)));
+        }
+        return needs;
+    }
+
+    private Order before(Step step, Order after) {
+        if (fixErrors && step.hazard() == Hazard.THROWS) {
+            return Order.FIXED;
+        } else if (step instanceof Step.Sort) {
+            return Order.ANY;
+        } else if (step instanceof Step.Group group) {
+            return collated && !group.stage().containsKey("$count")
+                    ? group.needs().or(Order.BLIND)
+                    : group.needs();
+        } else if (step instanceof Step.Facet facet) {
+            return facet.branches().values().stream()
+                    .map(branch -> along(branch, Order.FIXED).get(0))
+                    .reduce(Order.ANY, Order::or);
+        } else if (step instanceof Step.Plain plain && plain.flow() != Flow.EACH && plain.flow() != Flow.FILTER) {
+            return plain.flow() == Flow.SAMPLE ? Order.ANY : Order.FIXED;
+        }
+        return after;
+    }
+}

@@ -1,0 +1,191 @@
+package dev.porthole.guard;
+
+import static dev.porthole.guard.Bson.ID;
+
+import dev.porthole.guard.CollectionFacts.Index;
+import dev.porthole.guard.Constraints.Bound;
+import dev.porthole.guard.Step.Order;
+import java.util.List;
+import org.bson.BsonDocument;
+import org.bson.BsonInt32;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Chooses the order in which a collection is read. Ending the sort with {@code _id} is always right. Where that would
+ * cost an index its use, the index is hinted instead, if it has no hidden key and no other suits the filter.
+ */
+final class Ordering {
+    /** @param streams whether an index gives the order, so that MongoDB can stop early */
+    record Choice(@Nullable BsonDocument sort, @Nullable BsonDocument hint, boolean streams) {}
+
+    private static final Choice AS_STORED = new Choice(null, null, true);
+    private static final Choice BY_ID = new Choice(Bson.doc(ID, Bson.ONE), null, true);
+
+    /** MongoDB merges at most 200 scans, and two lists of a few values stay under that. */
+    private static final int MAX_MERGED_KEYS = 2;
+
+    private final Source source;
+    private final CollectionFacts facts;
+    private final Constraints constraints;
+    private final boolean sharded;
+    private final boolean mayHint;
+
+    Ordering(Source source, CollectionFacts facts, Constraints constraints, boolean sharded, boolean mayHint) {
+        this.source = source;
+        this.facts = facts;
+        this.constraints = constraints;
+        this.sharded = sharded;
+        this.mayHint = mayHint && !sharded && facts.ordinary;
+    }
+
+    Choice choose(@Nullable BsonDocument sort, Order needed) {
+        if (sort == null) {
+            if (needed == Order.ANY || (needed == Order.BLIND && !mayRankByHidden()) || hasNoTies(new BsonDocument())) {
+                return AS_STORED;
+            }
+            Index index = hintFor(null);
+            return index == null || index.paths().equals(List.of(ID)) ? BY_ID : inOrderOf(index);
+        }
+        if (needed == Order.ANY || sort.containsKey(ID) || hasNoTies(sort)) {
+            return new Choice(sort, null, isServed(sort));
+        }
+        Index index = hintFor(sort);
+        if (index != null) {
+            return new Choice(sort, index.keys(), true);
+        }
+        BsonDocument down = sort.clone().append(ID, new BsonInt32(-1));
+        BsonDocument settled = isServed(down) ? down : sort.clone().append(ID, Bson.ONE);
+        return new Choice(settled, null, isServed(settled));
+    }
+
+    /** Whether MongoDB could pick a scan whose order a hidden key decides. */
+    private boolean mayRankByHidden() {
+        if (sharded || !facts.ordinary) {
+            return true;
+        }
+        for (Index index : facts.indexes) {
+            // Any filter may use a wildcard, geospatial or partial index.
+            boolean usable =
+                    !index.complete() || index.paths().stream().anyMatch(path -> constraints.on(path) != Bound.FREE);
+            if (usable && hasHiddenKey(index)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** A key that the scope fixes is the same in every visible document, and so ranks nothing. */
+    private boolean hasHiddenKey(Index index) {
+        for (String path : index.paths()) {
+            if (!path.equals(ID) && !source.showsWhole(path) && constraints.on(path) != Bound.POINT) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private boolean hasNoTies(BsonDocument sort) {
+        for (Index index : facts.indexes) {
+            if (index.unique()
+                    && index.paths().stream()
+                            .allMatch(path -> sort.containsKey(path) || constraints.on(path) == Bound.POINT)
+                    && (index.flat() || sort.isEmpty())) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private boolean isServed(BsonDocument sort) {
+        return sort.getFirstKey().equals(ID)
+                ? sort.size() == 1
+                : facts.indexes.stream().anyMatch(index -> index.complete() && gives(index, sort));
+    }
+
+    private @Nullable Index hintFor(@Nullable BsonDocument sort) {
+        Index best = null;
+        for (Index index : mayHint ? facts.indexes : List.<Index>of()) {
+            boolean suits = sort == null ? !narrowed(index).isEmpty() : gives(index, sort);
+            if (suits
+                    && index.complete()
+                    && index.flat()
+                    && !hasHiddenKey(index)
+                    && !hasRival(index)
+                    && (best == null || narrowed(index).size() > narrowed(best).size())) {
+                best = index;
+            }
+        }
+        return best;
+    }
+
+    /** The leading keys that bound a scan of the index. */
+    private List<String> narrowed(Index index) {
+        int count = 0;
+        for (String path : index.paths()) {
+            Bound bound = constraints.on(path);
+            count += bound.narrows() ? 1 : 0;
+            if (bound != Bound.POINT && bound != Bound.POINTS) {
+                break;
+            }
+        }
+        return index.paths().subList(0, count);
+    }
+
+    /** Whether another index can search by a field that this one cannot, so that only the planner can pick. */
+    private boolean hasRival(Index chosen) {
+        for (Index other : facts.indexes) {
+            for (String path : other.paths()) {
+                Bound bound = constraints.on(path);
+                boolean searched = bound.narrows() && chosen.paths().contains(path);
+                if (path.endsWith("$**") || (bound.compareTo(Bound.SCATTERED) <= 0 && !searched)) {
+                    return true;
+                }
+                if (bound != Bound.POINT && bound != Bound.POINTS) {
+                    break;
+                }
+            }
+        }
+        return false;
+    }
+
+    /** Whether a scan of the index, forwards or backwards, yields the documents in this order. */
+    private boolean gives(Index index, BsonDocument sort) {
+        List<String> paths = index.paths();
+        int start = paths.indexOf(sort.getFirstKey());
+        if (start < 0 || start + sort.size() > paths.size()) {
+            return false;
+        }
+        int merged = 0;
+        for (String path : paths.subList(0, start)) {
+            Bound bound = constraints.on(path);
+            if (bound != Bound.POINT && (bound != Bound.POINTS || ++merged > MAX_MERGED_KEYS)) {
+                return false;
+            }
+        }
+        int way = direction(index.keys(), sort.getFirstKey()) * direction(sort, sort.getFirstKey());
+        for (String path : sort.keySet()) {
+            if (!paths.get(start++).equals(path) || direction(index.keys(), path) * direction(sort, path) != way) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** The sort costs nothing, and keeps the planner from scanning the branches of an {@code $or} in another order. */
+    private Choice inOrderOf(Index index) {
+        BsonDocument sort = new BsonDocument();
+        for (String path : index.paths()) {
+            if (!sort.isEmpty() || constraints.on(path) != Bound.POINT) {
+                if (!source.showsWhole(path) && !path.equals(ID)) {
+                    break;
+                }
+                sort.put(path, new BsonInt32(direction(index.keys(), path)));
+            }
+        }
+        return new Choice(sort.isEmpty() ? null : sort, index.keys(), true);
+    }
+
+    private static int direction(BsonDocument keys, String path) {
+        return keys.getNumber(path).doubleValue() < 0 ? -1 : 1;
+    }
+}

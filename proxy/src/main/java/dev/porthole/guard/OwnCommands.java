@@ -1,0 +1,61 @@
+package dev.porthole.guard;
+
+import static dev.porthole.guard.Bson.doc;
+import static dev.porthole.guard.Bson.text;
+
+import dev.porthole.command.Bounds;
+import dev.porthole.command.Namespace;
+import org.bson.BsonBoolean;
+import org.bson.BsonDocument;
+import org.bson.BsonInt64;
+
+/** The commands that Porthole sends on its own behalf. No caller's text is ever part of one. */
+public record OwnCommands(long maxTimeMs) {
+    public GuardedCommand listIndexes(Namespace namespace) {
+        return metadata(namespace.database(), doc("listIndexes", text(namespace.collection())));
+    }
+
+    public GuardedCommand listCollection(Namespace namespace) {
+        BsonDocument filter = doc("name", text(namespace.collection()));
+        return metadata(namespace.database(), doc("listCollections", Bson.ONE).append("filter", filter));
+    }
+
+    /** Needs no privilege beyond reading the collections that it names. */
+    public GuardedCommand listCollectionNames(String database) {
+        return metadata(
+                database,
+                doc("listCollections", Bson.ONE)
+                        .append("nameOnly", BsonBoolean.TRUE)
+                        .append("authorizedCollections", BsonBoolean.TRUE));
+    }
+
+    /** The plan of a scan says whether the index holds arrays, which {@code listIndexes} does not. */
+    public GuardedCommand explainIndex(Namespace namespace, BsonDocument keys) {
+        BsonDocument scan = doc("find", text(namespace.collection())).append("hint", keys);
+        return metadata(namespace.database(), doc("explain", scan).append("verbosity", text("queryPlanner")));
+    }
+
+    public GuardedCommand privileges() {
+        return metadata("admin", doc("connectionStatus", Bson.ONE).append("showPrivileges", BsonBoolean.TRUE));
+    }
+
+    /** Whole documents, for an operator who is writing a policy. */
+    public GuardedCommand sample(Namespace namespace, int size) {
+        return whole(namespace, doc("$sample", doc("size", new BsonInt64(size))), size);
+    }
+
+    public GuardedCommand firstMatch(Namespace namespace, BsonDocument filter) {
+        return whole(namespace, doc("$match", filter), 1);
+    }
+
+    private GuardedCommand whole(Namespace namespace, BsonDocument stage, int limit) {
+        BsonDocument body = doc("aggregate", text(namespace.collection()))
+                .append("pipeline", Bson.list(stage, doc("$limit", new BsonInt64(limit))))
+                .append("cursor", new BsonDocument());
+        return new GuardedCommand(namespace.database(), body, new Bounds.Sample(namespace, limit, maxTimeMs));
+    }
+
+    private GuardedCommand metadata(String database, BsonDocument body) {
+        return new GuardedCommand(database, body, new Bounds.Metadata(database, maxTimeMs));
+    }
+}

@@ -1,0 +1,42 @@
+package dev.porthole.guard;
+
+import dev.porthole.command.Location;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** One read of a collection: the checked steps that follow it, and the fields that they use. */
+final class Read {
+    final Source.Scoped scoped;
+    final Location at;
+    final List<Step> steps = new ArrayList<>();
+    private final Set<String> used = new LinkedHashSet<>();
+    private boolean usesEverything;
+
+    Read(Source.Scoped scoped, Location at) {
+        this.scoped = scoped;
+        this.at = at;
+    }
+
+    Source source() {
+        return scoped.source();
+    }
+
+    void uses(String path) {
+        used.add(path);
+    }
+
+    void usesEverything() {
+        usesEverything = true;
+    }
+
+    boolean needsAllFields() {
+        return usesEverything;
+    }
+
+    /** The readable paths that the steps depend on. */
+    Set<String> fields() {
+        return usesEverything ? source().readable : source().readableAround(used);
+    }
+}

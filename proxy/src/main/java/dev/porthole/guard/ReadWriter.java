@@ -1,0 +1,171 @@
+package dev.porthole.guard;
+
+import static dev.porthole.guard.Bson.doc;
+
+import dev.porthole.guard.Ordering.Choice;
+import dev.porthole.guard.Step.Condition;
+import dev.porthole.guard.Step.Flow;
+import dev.porthole.guard.Step.Hazard;
+import dev.porthole.guard.Step.Order;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.bson.BsonArray;
+import org.bson.BsonDocument;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes one collection read. Its plain form is right by construction: the scope, the projection, the masks, a barrier,
+ * and then the caller's stages. Harmless filters and sorts move ahead of the projection, where indexes can serve them.
+ */
+final class ReadWriter {
+    record Written(BsonArray stages, @Nullable BsonDocument hint) {}
+
+    private final Rewrite rewrite;
+    private final Read read;
+    private final Source source;
+    private final CollectionFacts facts;
+    private final Constraints constraints = new Constraints();
+    private final List<Step> steps = new ArrayList<>();
+    private final BsonArray stages = new BsonArray();
+
+    /** False where a filter beside the scope would decide whether the scope fails on a hidden document. */
+    private final boolean mayMove;
+
+    ReadWriter(Rewrite rewrite, Read read) {
+        this.rewrite = rewrite;
+        this.read = read;
+        this.source = read.source();
+        this.facts = rewrite.factsOf(read);
+        this.mayMove = !read.scoped.scopeMayThrow();
+    }
+
+    /** The first read of a command, which alone can take a hint. */
+    Written first() {
+        return write(Order.FIXED, true, false);
+    }
+
+    /** @param joinedBy the field that MongoDB will match before these stages, if any */
+    BsonArray joined(Order atEnd, @Nullable String joinedBy) {
+        if (joinedBy != null) {
+            constraints.add(joinedBy, Constraints.Bound.RANGE);
+        }
+        return write(atEnd, false, joinedBy != null).stages();
+    }
+
+    private Written write(Order atEnd, boolean isFirst, boolean filtered) {
+        boolean moved = writeMatch();
+        Ordering ordering = new Ordering(
+                source,
+                facts,
+                constraints,
+                rewrite.deployment().sharded(),
+                isFirst && rewrite.deployment().oneMember());
+        Choice choice = chooseOrder(ordering, atEnd);
+        if (source.rules.requireIndex()) {
+            boolean stopsEarly = !moved && !filtered && choice.streams() && takesOnlyFirstRows(isFirst);
+            IndexRequirement.check(read, facts, constraints, stopsEarly);
+        }
+        if (choice.sort() != null) {
+            stages.add(doc("$sort", choice.sort()));
+        }
+        writeProjection();
+        StageWriter writer =
+                new StageWriter(rewrite, stages, !read.scoped.scope().isEmpty() || source.hasParts);
+        if (!mayMove) {
+            writer.barrier();
+        }
+        writer.write(steps, atEnd);
+        return new Written(stages, choice.hint());
+    }
+
+    /** Writes the scope with the conditions that may stand beside it, and tells whether there were any. */
+    private boolean writeMatch() {
+        List<BsonDocument> moved = new ArrayList<>();
+        for (Step step : read.steps) {
+            if (step instanceof Step.Match match) {
+                List<Condition> left = new ArrayList<>();
+                for (Condition condition : match.conditions()) {
+                    if (mayMove && condition.movable()) {
+                        moved.add(condition.filter());
+                    } else {
+                        left.add(condition);
+                    }
+                }
+                if (!left.isEmpty()) {
+                    steps.add(new Step.Match(left));
+                }
+            } else {
+                steps.add(step);
+            }
+        }
+        constraints.add(read.scoped.scope());
+        moved.forEach(constraints::add);
+        BsonDocument scope = read.scoped.exposure().scope();
+        if (!read.scoped.scope().isEmpty()) {
+            stages.add(doc("$match", moved.isEmpty() ? scope : Bson.call("$and", scope, Bson.all(moved))));
+        } else if (!moved.isEmpty()) {
+            stages.add(doc("$match", Bson.all(moved)));
+        }
+        return !moved.isEmpty();
+    }
+
+    /** Takes the caller's first sort ahead, unless it would then sort rows that a filter drops, with no index to help. */
+    private Choice chooseOrder(Ordering ordering, Order atEnd) {
+        boolean crossesWork = false;
+        for (int i = 0; i < steps.size(); i++) {
+            Step step = steps.get(i);
+            if (step instanceof Step.Sort sort) {
+                if (sort.movable() && mayMove) {
+                    List<Step> rest = new ArrayList<>(steps);
+                    rest.remove(i);
+                    Choice ahead = ordering.choose(
+                            sort.keys(), rewrite.needs().along(rest, atEnd).get(0));
+                    if (!crossesWork || ahead.streams()) {
+                        steps.remove(i);
+                        return ahead;
+                    }
+                }
+                break;
+            }
+            crossesWork |= step instanceof Step.Match || step.hazard() != Hazard.NONE;
+        }
+        return ordering.choose(null, rewrite.needs().along(steps, atEnd).get(0));
+    }
+
+    private boolean takesOnlyFirstRows(boolean endsInPage) {
+        for (Step step : steps) {
+            boolean keepsEach = step instanceof Step.Keep
+                    || step instanceof Step.Join
+                    || step instanceof Step.Graph
+                    || (step instanceof Step.Plain plain && (plain.flow() == Flow.EACH || plain.flow() == Flow.SLICE));
+            if (!keepsEach) {
+                return false;
+            } else if (step instanceof Step.Plain plain && plain.stage().containsKey("$limit")) {
+                return true;
+            }
+        }
+        return endsInPage;
+    }
+
+    private void writeProjection() {
+        Step next = steps.isEmpty() || !mayMove ? null : steps.get(0);
+        if (next instanceof Step.Group group && group.direct()) {
+            return;
+        }
+        if (next instanceof Step.Keep keep && keep.paths().stream().noneMatch(source::isMasked)) {
+            steps.remove(0);
+            stages.add(doc("$project", Source.projectionOf(source.readableWithin(keep.paths()))));
+            return;
+        }
+        Set<String> fields = read.fields();
+        if (fields.isEmpty()) {
+            // An empty projection would keep everything.
+            fields = Set.of(source.rules.readable().get(0));
+        }
+        stages.add(doc("$project", read.needsAllFields() ? source.projection : Source.projectionOf(fields)));
+        if (!source.rules.masks().isEmpty() && fields.stream().anyMatch(source::isMasked)) {
+            stages.add(read.scoped.exposure().masks());
+        }
+    }
+}

@@ -1,0 +1,138 @@
+package dev.porthole.guard;
+
+import static dev.porthole.command.Names.quote;
+import static dev.porthole.guard.Bson.doc;
+
+import dev.porthole.command.Bounds;
+import dev.porthole.command.Bounds.Exposure;
+import dev.porthole.command.Deployment;
+import dev.porthole.command.Refusal;
+import dev.porthole.command.Tool;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.bson.BsonArray;
+import org.bson.BsonBoolean;
+import org.bson.BsonDocument;
+import org.bson.BsonInt64;
+import org.bson.BsonValue;
+import org.jspecify.annotations.Nullable;
+
+/** Turns one checked query into the command to send. */
+final class Rewrite {
+    private static final int WIRE_VERSION_5_2 = 15;
+    private static final BsonDocument SIMPLE = doc("locale", Bson.text("simple"));
+    private static final Map<String, String> FIND_OPTIONS =
+            Map.of("$match", "filter", "$sort", "sort", "$project", "projection");
+
+    private final CheckedQuery query;
+    private final Circumstances circumstances;
+    private final boolean forcesSimple;
+    private final OrderNeeds needs;
+
+    Rewrite(CheckedQuery query, Circumstances circumstances) {
+        this.query = query;
+        this.circumstances = circumstances;
+        this.forcesSimple = query.namespaces().size() > 1 && joinsUnderSimple();
+        BsonDocument collation = circumstances.of(query.reads.get(0)).collation;
+        this.needs =
+                new OrderNeeds(circumstances.fixErrors(), !forcesSimple && collation != null && !collation.isEmpty());
+    }
+
+    /** A joined collection is read under the collation of the first, which would change what its scope matches. */
+    private boolean joinsUnderSimple() {
+        Read known = null;
+        boolean anyUnknown = false;
+        for (Read read : query.reads) {
+            CollectionFacts facts = circumstances.of(read);
+            if (facts.collation == null) {
+                anyUnknown |= facts != CollectionFacts.ABSENT || known == null;
+            } else if (known == null) {
+                known = read;
+            } else if (!facts.collation.equals(circumstances.of(known).collation)) {
+                throw new Refusal(
+                        read.at,
+                        quote(read.source().namespace().collection()) + " compares text by another collation than "
+                                + quote(known.source().namespace().collection())
+                                + ", so the two cannot be joined. Query them in separate calls.");
+            }
+        }
+        return anyUnknown || known == null || circumstances.of(known).comparesBytes();
+    }
+
+    Deployment deployment() {
+        return circumstances.deployment();
+    }
+
+    OrderNeeds needs() {
+        return needs;
+    }
+
+    CollectionFacts factsOf(Read read) {
+        CollectionFacts facts = circumstances.of(read);
+        // Under another collation than their own, indexes order nothing.
+        return forcesSimple && facts.collation != null && !facts.comparesBytes() ? CollectionFacts.UNKNOWN : facts;
+    }
+
+    boolean canSortArrays() {
+        return deployment().wireVersion() >= WIRE_VERSION_5_2;
+    }
+
+    static BsonValue sorted(BsonValue array) {
+        return doc("$sortArray", doc("input", array).append("sortBy", Bson.ONE));
+    }
+
+    GuardedCommand command() {
+        Read first = query.reads.get(0);
+        ReadWriter.Written written = new ReadWriter(this, first).first();
+        // One row more than the page tells whether there is another page.
+        long limit = query.tool() == Tool.COUNT ? 1 : query.limit() + 1L;
+        // A batch that cannot fill ends its cursor, which saves a round trip.
+        BsonInt64 batchSize = new BsonInt64(limit + 1);
+        BsonValue collection = Bson.text(first.source().namespace().collection());
+        BsonDocument body = query.tool() == Tool.FIND ? asFind(collection, written.stages()) : null;
+        if (body != null) {
+            if (query.skip() > 0) {
+                body.put("skip", new BsonInt64(query.skip()));
+            }
+            body.append("limit", new BsonInt64(limit)).append("batchSize", batchSize);
+        } else {
+            BsonArray stages = written.stages();
+            if (query.skip() > 0) {
+                stages.add(doc("$skip", new BsonInt64(query.skip())));
+            }
+            stages.add(doc("$limit", new BsonInt64(limit)));
+            body = doc("aggregate", collection)
+                    .append("pipeline", stages)
+                    .append("cursor", doc("batchSize", batchSize));
+        }
+        if (written.hint() != null) {
+            body.put("hint", written.hint());
+        }
+        if (forcesSimple) {
+            body.put("collation", SIMPLE);
+        }
+        // A sort ahead of the projection carries hidden bytes, which must not make it fail.
+        if (body.containsKey("sort") || body.containsKey("pipeline")) {
+            body.put("allowDiskUse", BsonBoolean.TRUE);
+        }
+        Map<String, Exposure> exposures = new HashMap<>();
+        query.reads.forEach(read -> exposures.put(read.source().namespace().collection(), read.scoped.exposure()));
+        String database = first.source().namespace().database();
+        return new GuardedCommand(
+                database, body, new Bounds.Reads(database, exposures, limit, circumstances.maxTimeMs()));
+    }
+
+    /** A read that ends with its projection is a plain find, which costs MongoDB less. */
+    private static @Nullable BsonDocument asFind(BsonValue collection, List<BsonValue> stages) {
+        BsonDocument find = doc("find", collection).append("filter", new BsonDocument());
+        for (BsonValue stage : stages) {
+            if (find.containsKey("projection")) {
+                return null;
+            }
+            String name = stage.asDocument().getFirstKey();
+            find.put(FIND_OPTIONS.getOrDefault(name, name), stage.asDocument().getDocument(name));
+        }
+        return find;
+    }
+}

@@ -1,0 +1,107 @@
+package dev.porthole.guard;
+
+import static dev.porthole.guard.Bson.doc;
+
+import dev.porthole.command.FieldType;
+import dev.porthole.command.Location;
+import dev.porthole.guard.Step.Flow;
+import dev.porthole.guard.Step.Hazard;
+import dev.porthole.guard.Variables.Variable;
+import java.util.List;
+import java.util.Map;
+import org.bson.BsonArray;
+import org.bson.BsonDocument;
+import org.bson.BsonInt64;
+import org.bson.BsonValue;
+
+/** The stages that pick, order or repeat documents. */
+final class RowStages {
+    private static final Variable VERDICT = Variable.of(Shape.SCALAR);
+    private static final Map<String, Variable> VERDICTS = Map.of("DESCEND", VERDICT, "PRUNE", VERDICT, "KEEP", VERDICT);
+
+    private RowStages() {}
+
+    static void match(Place place, BsonValue body, Location at) {
+        place.steps().add(FilterCheck.match(body, at, place::work));
+    }
+
+    static void sort(Place place, BsonValue body, Location at) {
+        Work work = place.work();
+        BsonDocument keys = SortKeys.check(body, at, work::sortBy);
+        addSort(place, keys, work.hazard(), work.isMovable());
+    }
+
+    static void addSort(Place place, BsonDocument keys, Hazard hazard, boolean movable) {
+        Stream.Identity identity = place.stream().identity();
+        if (identity == Stream.Identity.ID && !movable) {
+            place.stream().uses(Bson.ID);
+        }
+        place.steps().add(new Step.Sort(keys, hazard, movable, identity));
+    }
+
+    static void limit(Place place, BsonValue body, Location at) {
+        pick(place, doc("$limit", new BsonInt64(Operands.count(body, at, 1))), Flow.SLICE);
+    }
+
+    static void skip(Place place, BsonValue body, Location at) {
+        pick(place, doc("$skip", new BsonInt64(Operands.count(body, at, 0))), Flow.SLICE);
+    }
+
+    static void sample(Place place, BsonValue body, Location at) {
+        BsonDocument options = Operands.options(body, at, "$sample", List.of("size"), List.of());
+        options.put("size", new BsonInt64(Operands.count(options.get("size", body), at.key("size"), 1)));
+        place.context().markRandom();
+        pick(place, doc("$sample", options), Flow.SAMPLE);
+    }
+
+    private static void pick(Place place, BsonDocument stage, Flow flow) {
+        place.stream().endRowwise();
+        place.steps().add(new Step.Plain(stage, flow, Hazard.NONE));
+    }
+
+    static void unwind(Place place, BsonValue body, Location at) {
+        BsonDocument options = body.isString()
+                ? doc("path", body)
+                : Operands.options(
+                        body,
+                        at,
+                        "$unwind",
+                        List.of("path"),
+                        List.of("includeArrayIndex", "preserveNullAndEmptyArrays"));
+        Location pathAt = body.isString() ? at : at.key("path");
+        String written = Operands.string(options.get("path", body), pathAt, "a field path");
+        String path = written.startsWith("$") ? written.substring(1) : written;
+        place.work().read(path, pathAt);
+        options.put("path", Bson.text("$" + path));
+        place.stream().alter(path);
+        place.stream().multiply();
+        BsonValue index = options.get("includeArrayIndex");
+        if (index != null) {
+            place.stream()
+                    .write(Map.of(Operands.path(index, at.key("includeArrayIndex")), Shape.scalar(FieldType.LONG)));
+        }
+        // No barrier may come between a $lookup and its $unwind, or the joined rows must fit in one document.
+        place.steps().add(new Step.Plain(doc("$unwind", options), Flow.EACH, Hazard.NONE));
+    }
+
+    static void redact(Place place, BsonValue body, Location at) {
+        Work work = place.work();
+        work.readsEverything();
+        if (descends(body)) {
+            work.descends();
+        }
+        Typed verdict = ExpressionCheck.check(work, body, place.variables().and(VERDICTS), at);
+        place.stream().alter(Bson.ID);
+        place.stream().endRowwise();
+        place.steps().add(new Step.Plain(doc("$redact", verdict.value()), Flow.FILTER, Hazard.THROWS));
+    }
+
+    private static boolean descends(BsonValue expression) {
+        if (expression instanceof BsonDocument document) {
+            return document.values().stream().anyMatch(RowStages::descends);
+        } else if (expression instanceof BsonArray array) {
+            return array.stream().anyMatch(RowStages::descends);
+        }
+        return expression.equals(Bson.text("$$DESCEND"));
+    }
+}

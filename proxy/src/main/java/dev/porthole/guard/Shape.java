@@ -1,0 +1,170 @@
+package dev.porthole.guard;
+
+import dev.porthole.command.FieldType;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What is known of a value at some stage. An array has the shape of its elements, as a path passes through it. */
+final class Shape {
+    /** Shapes share their parts, so a few stages can describe a vast tree. Past this size a union says less. */
+    private static final long MAX_UNION = 4096;
+
+    static final Shape ANY = new Shape(Map.of(), true, true, null, false);
+    static final Shape SCALAR = new Shape(Map.of(), false, true, null, true);
+    /** The parent of a dotted path: some of an object, or of each object in an array. */
+    private static final Shape PART = new Shape(Map.of(), false, false, null, false);
+
+    private final Map<String, Shape> fields;
+    private final boolean open;
+    private final boolean whole;
+    private final @Nullable FieldType type;
+    private final boolean single;
+    private final long size;
+
+    private Shape(Map<String, Shape> fields, boolean open, boolean whole, @Nullable FieldType type, boolean single) {
+        this.fields = fields;
+        this.open = open;
+        this.whole = whole;
+        this.type = type;
+        this.single = single;
+        long total = 1;
+        for (Shape field : fields.values()) {
+            total += field.size;
+        }
+        this.size = Math.min(total, Integer.MAX_VALUE);
+    }
+
+    static Shape scalar(FieldType type) {
+        return new Shape(Map.of(), false, true, type, true);
+    }
+
+    /** An object with these fields and no others. */
+    static Shape object(Map<String, Shape> fields) {
+        return new Shape(fields, false, true, null, true);
+    }
+
+    static Shape stored(Map<String, Shape> fields, boolean open, boolean whole, @Nullable FieldType type) {
+        return new Shape(fields, open, whole, type, false);
+    }
+
+    Map<String, Shape> fields() {
+        return fields;
+    }
+
+    /** Whether it may have fields beyond the known ones. */
+    boolean isOpen() {
+        return open;
+    }
+
+    /** False where the stored value holds something hidden or masked. */
+    boolean isWhole() {
+        return whole;
+    }
+
+    @Nullable
+    FieldType type() {
+        return type;
+    }
+
+    /** Whether the policy names its type, which then says how to read a literal that is compared with it. */
+    boolean isDeclared() {
+        return open && type != null;
+    }
+
+    /** Whether it is never an array. */
+    boolean isSingle() {
+        return single;
+    }
+
+    @Nullable
+    Shape field(String name) {
+        Shape field = fields.get(name);
+        return field == null && open ? ANY : field;
+    }
+
+    /** This, or an array of these. */
+    Shape many() {
+        return single ? new Shape(fields, open, whole, type, false) : this;
+    }
+
+    Shape withFields(Map<String, Shape> changed) {
+        return new Shape(changed, open, whole, null, single);
+    }
+
+    /** Sets dotted paths, as {@code $addFields} does. */
+    Shape with(Map<String, Shape> paths) {
+        Map<String, Shape> changed = new LinkedHashMap<>(fields);
+        Map<String, Map<String, Shape>> nested = new LinkedHashMap<>();
+        paths.forEach((path, shape) -> {
+            int dot = path.indexOf('.');
+            if (dot < 0) {
+                changed.put(path, shape);
+            } else {
+                nested.computeIfAbsent(path.substring(0, dot), name -> new LinkedHashMap<>())
+                        .put(path.substring(dot + 1), shape);
+            }
+        });
+        nested.forEach((name, rest) -> {
+            Shape parent = field(name);
+            changed.put(name, (parent == null ? PART : parent).with(rest));
+        });
+        return withFields(changed);
+    }
+
+    Shape without(String path) {
+        int dot = path.indexOf('.');
+        String name = dot < 0 ? path : path.substring(0, dot);
+        Shape field = fields.get(name);
+        if (field == null) {
+            return this;
+        }
+        Map<String, Shape> changed = new LinkedHashMap<>(fields);
+        if (dot < 0) {
+            changed.remove(name);
+        } else {
+            changed.put(name, field.without(path.substring(dot + 1)));
+        }
+        return withFields(changed);
+    }
+
+    static Shape union(List<Shape> shapes) {
+        return shapes.stream().reduce(Shape::or).orElse(SCALAR);
+    }
+
+    /** A value that is either this or the other. */
+    Shape or(Shape other) {
+        if (this == other) {
+            return this;
+        }
+        if (size > MAX_UNION && other.size > MAX_UNION) {
+            return new Shape(Map.of(), true, false, null, false);
+        }
+        Map<String, Shape> merged = new LinkedHashMap<>();
+        fields.forEach((name, field) -> merged.put(name, field.orIfThere(other.field(name))));
+        other.fields.forEach((name, field) -> merged.computeIfAbsent(name, absent -> field.orIfThere(field(name))));
+        return new Shape(
+                merged,
+                open || other.open,
+                whole && other.whole,
+                type == other.type ? type : null,
+                single && other.single);
+    }
+
+    private Shape orIfThere(@Nullable Shape other) {
+        return other == null ? this : or(other);
+    }
+
+    /** The document at any depth, as {@code $redact} descends through it. */
+    Shape atAnyDepth() {
+        if (size > MAX_UNION) {
+            return ANY;
+        }
+        Shape all = this;
+        for (Shape field : fields.values()) {
+            all = all.or(field.atAnyDepth());
+        }
+        return all;
+    }
+}

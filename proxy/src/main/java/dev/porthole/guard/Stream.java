@@ -1,0 +1,146 @@
+package dev.porthole.guard;
+
+import dev.porthole.command.FieldPaths;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The documents between two stages: their shape, and how far they are still those of the collection. */
+final class Stream {
+    /** What tells one document of the stream from another, and so can settle a tie in a sort. */
+    enum Identity {
+        /** {@code _id} is unique and never an array. */
+        ID,
+        /** {@code _id} is unique, but may be an array, which a sort would judge by one element. */
+        WRAPPED_ID,
+        /** Nothing but the whole content. Documents that tie on it are the same to a caller. */
+        CONTENT
+    }
+
+    private final @Nullable Read read;
+    private final Set<String> computed = new HashSet<>();
+    private final Set<String> alteredRoots = new HashSet<>();
+    private Shape shape;
+    private Identity identity;
+    private boolean replaced;
+    private boolean narrowed;
+    private boolean rowwise = true;
+
+    Stream(Read read) {
+        this.read = read;
+        this.shape = read.source().shape;
+        this.identity = read.source().showsWhole(Bson.ID) ? Identity.ID : Identity.CONTENT;
+    }
+
+    /** Documents of any shape, of which anything may be asked. */
+    Stream() {
+        this.read = null;
+        this.shape = Shape.ANY;
+        this.identity = Identity.CONTENT;
+    }
+
+    /** The start of one branch of a {@code $facet}. */
+    Stream(Stream trunk) {
+        this.read = trunk.read;
+        this.shape = trunk.shape;
+        this.identity = trunk.identity;
+        this.replaced = trunk.replaced;
+        this.narrowed = trunk.narrowed;
+        this.rowwise = false;
+        computed.addAll(trunk.computed);
+    }
+
+    Shape shape() {
+        return shape;
+    }
+
+    Identity identity() {
+        return identity;
+    }
+
+    /** The collection whose field this path still is, if it is one. */
+    @Nullable
+    Source origin(String path) {
+        return read == null || replaced || FieldPaths.overlaps(computed, path) ? null : read.source();
+    }
+
+    /** Whether asking about this path here is the same as asking the stored document. */
+    boolean isAsStored(String path) {
+        return rowwise && origin(path) != null && !alteredRoots.contains(FieldPaths.root(path));
+    }
+
+    boolean isRowwise() {
+        return rowwise;
+    }
+
+    void uses(String path) {
+        if (read != null && !narrowed) {
+            read.uses(path);
+        }
+    }
+
+    void usesEverything() {
+        if (read != null && !narrowed) {
+            read.usesEverything();
+        }
+    }
+
+    void write(Map<String, Shape> paths) {
+        for (String path : paths.keySet()) {
+            computed.add(path);
+            alter(path);
+            if (path.indexOf('.') >= 0) {
+                // What writing to a dotted path does depends on the arrays above it.
+                uses(FieldPaths.root(path));
+            }
+        }
+        shape = shape.with(paths);
+    }
+
+    void remove(String path) {
+        alter(path);
+        shape = shape.without(path);
+    }
+
+    void alter(String path) {
+        String root = FieldPaths.root(path);
+        alteredRoots.add(root);
+        if (root.equals(Bson.ID)) {
+            identity = Identity.CONTENT;
+        }
+    }
+
+    /** Only these fields go on. */
+    void narrow(Shape kept) {
+        shape = kept;
+        narrowed = true;
+    }
+
+    /** New documents take the place of the old. */
+    void replace(Shape made, Identity madeIdentity) {
+        narrow(made);
+        identity = madeIdentity;
+        replaced = true;
+        rowwise = false;
+    }
+
+    /** Documents of another shape join the stream. */
+    void include(Shape other) {
+        computed.addAll(other.fields().keySet());
+        replaced |= other.isOpen();
+        shape = shape.or(other);
+        multiply();
+        endRowwise();
+    }
+
+    /** One document may have become several. */
+    void multiply() {
+        identity = Identity.CONTENT;
+    }
+
+    /** A document's fate now depends on the others, so no later filter may be moved ahead of here. */
+    void endRowwise() {
+        rowwise = false;
+    }
+}

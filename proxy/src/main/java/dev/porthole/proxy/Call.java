@@ -1,0 +1,89 @@
+package dev.porthole.proxy;
+
+import dev.porthole.cluster.Cluster;
+import dev.porthole.command.Page;
+import dev.porthole.command.ServerError;
+import dev.porthole.ejson.PageWriter;
+import dev.porthole.guard.CheckedQuery;
+import dev.porthole.guard.Circumstances;
+import dev.porthole.guard.ErrorWords;
+import dev.porthole.guard.GuardedCommand;
+import io.netty.channel.EventLoop;
+import io.netty.util.concurrent.Future;
+import io.netty.util.concurrent.Promise;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One checked query on its way to a page. All of it runs on one event loop. */
+final class Call {
+    private static final Logger LOG = LoggerFactory.getLogger(Call.class);
+
+    private final Cluster cluster;
+    private final Catalog catalog;
+    private final int maxBytes;
+    private final CheckedQuery query;
+    private final EventLoop loop;
+    private final long deadlineNanos;
+    private final Promise<Page> page;
+    private @Nullable Future<Void> running;
+
+    Call(
+            Cluster cluster,
+            Catalog catalog,
+            ProxySettings settings,
+            CheckedQuery query,
+            EventLoop loop,
+            long deadlineNanos) {
+        this.cluster = cluster;
+        this.catalog = catalog;
+        this.maxBytes = settings.pages().maxBytes();
+        this.query = query;
+        this.loop = loop;
+        this.deadlineNanos = deadlineNanos;
+        this.page = loop.newPromise();
+    }
+
+    Future<Page> start() {
+        page.addListener(done -> {
+            if (done.isCancelled() && running != null) {
+                running.cancel(false);
+            }
+        });
+        Futures.then(catalog.circumstances(query, loop, deadlineNanos), page, this::send);
+        return page;
+    }
+
+    private void send(Circumstances circumstances) {
+        GuardedCommand command = query.rewrite(circumstances);
+        PageWriter writer = switch (query.tool()) {
+            case COUNT -> PageWriter.count();
+            case DISTINCT -> PageWriter.values(query.skip(), query.limit(), maxBytes, query.isRepeatable());
+            case FIND, AGGREGATE -> PageWriter.documents(query.skip(), query.limit(), maxBytes, query.isRepeatable());
+        };
+        Future<Void> sent = cluster.run(command, writer, loop, deadlineNanos);
+        running = sent;
+        sent.addListener(done -> {
+            if (done.cause() instanceof ServerError error) {
+                Futures.then(loop.newSucceededFuture(error), page, failed -> recover(failed, command, circumstances));
+            } else {
+                Futures.then(sent, page, nothing -> page.trySuccess(writer.finish()));
+            }
+        });
+    }
+
+    private void recover(ServerError error, GuardedCommand failed, Circumstances tried) {
+        if (failed.body().containsKey("hint") && ErrorWords.isAboutHint(error)) {
+            query.namespaces().forEach(catalog::forget);
+            send(tried.withoutHints());
+            return;
+        }
+        Circumstances fixed = tried.fixingErrors();
+        if (!query.rewrite(fixed).body().equals(failed.body())) {
+            send(fixed);
+            return;
+        }
+        LOG.debug("A query on {} failed: {}", query.namespaces(), error.getMessage());
+        page.tryFailure(ErrorWords.of(error, query));
+    }
+}

@@ -1,0 +1,92 @@
+package dev.porthole.proxy;
+
+import dev.porthole.cluster.Cluster;
+import dev.porthole.command.Deployment;
+import dev.porthole.command.Namespace;
+import dev.porthole.guard.CheckedQuery;
+import dev.porthole.guard.Circumstances;
+import dev.porthole.guard.CollectionFacts;
+import dev.porthole.guard.OwnCommands;
+import io.netty.channel.EventLoop;
+import io.netty.util.concurrent.Future;
+import io.netty.util.concurrent.Promise;
+import io.netty.util.concurrent.PromiseNotifier;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+
+/** Keeps the indexes and collations of the collections in use for a few seconds. It keeps no documents. */
+final class Catalog {
+    private static final long FRESH_NANOS = TimeUnit.SECONDS.toNanos(10);
+
+    private record Entry(Future<CollectionFacts> facts, long askedAt) {
+        /** A failure is not kept, nor is an absence: the collection may be made at any moment, with any collation. */
+        boolean isUsable(long now) {
+            return !facts.isDone()
+                    || (facts.isSuccess() && facts.getNow() != CollectionFacts.ABSENT && now - askedAt < FRESH_NANOS);
+        }
+    }
+
+    private final Cluster cluster;
+    private final OwnCommands commands;
+    private final Map<Namespace, Entry> entries = new ConcurrentHashMap<>();
+
+    Catalog(Cluster cluster, Duration queryTimeout) {
+        this.cluster = cluster;
+        this.commands = new OwnCommands(queryTimeout.toMillis());
+    }
+
+    /** Completes at once while the facts are fresh. */
+    Future<Circumstances> circumstances(CheckedQuery query, EventLoop loop, long deadlineNanos) {
+        Promise<Circumstances> all = loop.newPromise();
+        Futures.then(cluster.deployment(loop, deadlineNanos), all, deployment -> {
+            Circumstances gathering = new Circumstances(deployment, new HashMap<>(), commands.maxTimeMs(), false);
+            gather(query.namespaces().iterator(), gathering, loop, deadlineNanos, all);
+        });
+        return all;
+    }
+
+    void forget(Namespace namespace) {
+        entries.remove(namespace);
+    }
+
+    private void gather(
+            Iterator<Namespace> left,
+            Circumstances gathering,
+            EventLoop loop,
+            long deadlineNanos,
+            Promise<Circumstances> all) {
+        if (!left.hasNext()) {
+            all.trySuccess(gathering);
+            return;
+        }
+        Namespace namespace = left.next();
+        Future<CollectionFacts> facts = factsOf(namespace, gathering.deployment(), loop, deadlineNanos);
+        // Another call's loop may be asking already, and would go on with this call on its own thread.
+        Futures.then(facts.isDone() ? facts : onLoop(facts, loop), all, known -> {
+            gathering.collections().put(namespace, known);
+            gather(left, gathering, loop, deadlineNanos, all);
+        });
+    }
+
+    private static <T> Future<T> onLoop(Future<T> future, EventLoop loop) {
+        Promise<T> here = loop.newPromise();
+        future.addListener(new PromiseNotifier<>(false, here));
+        return here;
+    }
+
+    private Future<CollectionFacts> factsOf(
+            Namespace namespace, Deployment deployment, EventLoop loop, long deadlineNanos) {
+        long now = System.nanoTime();
+        Entry entry = entries.get(namespace);
+        if (entry == null || !entry.isUsable(now)) {
+            // Two loops may both ask at the same moment, which is cheaper than a lock.
+            entry = new Entry(new FactsReader(cluster, commands, namespace, loop, deadlineNanos).read(deployment), now);
+            entries.put(namespace, entry);
+        }
+        return entry.facts();
+    }
+}

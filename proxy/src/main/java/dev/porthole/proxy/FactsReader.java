@@ -1,0 +1,102 @@
+package dev.porthole.proxy;
+
+import dev.porthole.cluster.Cluster;
+import dev.porthole.command.Deployment;
+import dev.porthole.command.Namespace;
+import dev.porthole.command.ServerError;
+import dev.porthole.guard.CollectionFacts;
+import dev.porthole.guard.GuardedCommand;
+import dev.porthole.guard.OwnCommands;
+import io.netty.channel.EventLoop;
+import io.netty.util.concurrent.Future;
+import io.netty.util.concurrent.Promise;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import org.bson.BsonBoolean;
+import org.bson.BsonDocument;
+import org.bson.BsonValue;
+import org.jspecify.annotations.Nullable;
+
+/** Asks MongoDB about one collection. What the account may not ask stays unknown. */
+final class FactsReader {
+    private static final int NAMESPACE_NOT_FOUND = 26;
+
+    private final Cluster cluster;
+    private final OwnCommands commands;
+    private final Namespace namespace;
+    private final EventLoop loop;
+    private final long deadlineNanos;
+    private final Promise<CollectionFacts> facts;
+    private final Set<String> flat = new HashSet<>();
+
+    FactsReader(Cluster cluster, OwnCommands commands, Namespace namespace, EventLoop loop, long deadlineNanos) {
+        this.cluster = cluster;
+        this.commands = commands;
+        this.namespace = namespace;
+        this.loop = loop;
+        this.deadlineNanos = deadlineNanos;
+        this.facts = loop.newPromise();
+    }
+
+    Future<CollectionFacts> read(Deployment deployment) {
+        ask(commands.listIndexes(namespace), (indexes, error) -> {
+            if (error != null && error.code() == NAMESPACE_NOT_FOUND) {
+                facts.trySuccess(CollectionFacts.ABSENT);
+            } else if (CollectionFacts.primaryIndex(indexes) == null) {
+                readOptions(indexes);
+            } else {
+                probe(indexes, deployment.sharded() ? List.<BsonDocument>of().iterator() : indexes.iterator());
+            }
+        });
+        return facts;
+    }
+
+    /** A view, a time series and a clustered collection have no {@code _id} index to tell their collation. */
+    private void readOptions(List<BsonDocument> indexes) {
+        ask(commands.listCollection(namespace), (listed, error) -> {
+            BsonDocument options = listed.isEmpty() ? null : listed.get(0).getDocument("options", new BsonDocument());
+            facts.trySuccess(
+                    options == null && indexes.isEmpty()
+                            ? CollectionFacts.UNKNOWN
+                            : CollectionFacts.of(indexes, options, flat));
+        });
+    }
+
+    private void probe(List<BsonDocument> indexes, Iterator<BsonDocument> left) {
+        while (left.hasNext()) {
+            BsonDocument index = left.next();
+            BsonDocument keys = index.getDocument("key");
+            if (!keys.keySet().equals(Set.of("_id")) && CollectionFacts.isHintable(index, indexes)) {
+                ask(commands.explainIndex(namespace, keys), (plan, error) -> {
+                    if (plan.stream().anyMatch(FactsReader::scansFlatIndex)) {
+                        flat.add(keys.toJson());
+                    }
+                    probe(indexes, left);
+                });
+                return;
+            }
+        }
+        facts.trySuccess(CollectionFacts.of(indexes, null, flat));
+    }
+
+    private static boolean scansFlatIndex(BsonValue plan) {
+        return plan instanceof BsonDocument stage
+                && (BsonBoolean.FALSE.equals(stage.get("isMultiKey"))
+                        || stage.values().stream().anyMatch(FactsReader::scansFlatIndex));
+    }
+
+    /** MongoDB's refusal is an answer, with no rows. Failing to reach it is not. */
+    private void ask(GuardedCommand command, BiConsumer<List<BsonDocument>, @Nullable ServerError> next) {
+        Future<List<BsonDocument>> rows = Documents.of(cluster, command, loop, deadlineNanos);
+        rows.addListener(done -> {
+            if (done.cause() instanceof ServerError error) {
+                Futures.then(loop.newSucceededFuture(error), facts, refused -> next.accept(List.of(), refused));
+            } else {
+                Futures.then(rows, facts, found -> next.accept(found, null));
+            }
+        });
+    }
+}

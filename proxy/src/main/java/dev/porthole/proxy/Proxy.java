@@ -1,0 +1,138 @@
+package dev.porthole.proxy;
+
+import dev.porthole.cluster.Cluster;
+import dev.porthole.cluster.PoolStats;
+import dev.porthole.command.Deployment;
+import dev.porthole.command.Page;
+import dev.porthole.command.Tool;
+import dev.porthole.guard.CallShape;
+import dev.porthole.guard.CheckedQuery;
+import dev.porthole.guard.Circumstances;
+import dev.porthole.guard.Guard;
+import dev.porthole.guard.GuardedCommand;
+import dev.porthole.guard.OwnCommands;
+import dev.porthole.guard.ScopeCheck;
+import dev.porthole.policy.Policy;
+import dev.porthole.policy.Role;
+import dev.porthole.wire.Transports;
+import io.netty.channel.EventLoop;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.ServerChannel;
+import io.netty.util.concurrent.Future;
+import io.netty.util.concurrent.Promise;
+import java.util.Map;
+import java.util.Set;
+import org.bson.BsonDocument;
+import org.bson.BsonInt64;
+import org.bson.BsonString;
+
+/** The one way to MongoDB: check a call, then run it. */
+public final class Proxy implements AutoCloseable {
+    public record Stats(int connections, int inUse, int waiting, long gateRefusals) {}
+
+    /** What is assumed with no database at hand: a single MongoDB 8.0. */
+    private static final Deployment OFFLINE = new Deployment(false, true, 25);
+
+    private final ProxySettings settings;
+    private final EventLoopGroup loops;
+    private final Cluster cluster;
+    private final Guard guard;
+    private final Catalog catalog;
+
+    private Proxy(ProxySettings settings, EventLoopGroup loops) {
+        this.settings = settings;
+        this.loops = loops;
+        this.cluster = Cluster.open(settings.uri(), settings.connectTimeout(), loops);
+        this.guard = new Guard(settings.pages());
+        this.catalog = new Catalog(cluster, settings.queryTimeout());
+    }
+
+    /**
+     * Never waits for MongoDB.
+     *
+     * @throws IllegalArgumentException for a bad URI, with a reason that holds no secret
+     */
+    public static Proxy open(ProxySettings settings, EventLoopGroup loops) {
+        return new Proxy(settings, loops);
+    }
+
+    /** Throws a PolicyException with every mistake in the file. */
+    public static Policy readPolicy(byte[] file, Set<String> allowedDatabases) {
+        return Policy.parse(file, allowedDatabases, (scope, at) -> ScopeCheck.check(scope, at));
+    }
+
+    public static EventLoopGroup newEventLoops(int threads) {
+        return Transports.newGroup(threads);
+    }
+
+    public static Class<? extends ServerChannel> serverChannel() {
+        return Transports.serverChannel();
+    }
+
+    /** The arguments as bounded JSON without their values, whether or not they pass the check. */
+    public static String shapeOf(Map<String, ?> arguments) {
+        return CallShape.of(arguments);
+    }
+
+    /** Throws a Refusal if the call is malformed, or asks for more than the role may see. */
+    public CheckedQuery check(Tool tool, Map<String, ?> arguments, Role role, Map<String, ?> claims) {
+        return guard.check(tool, arguments, role, claims);
+    }
+
+    /** The deadline of a call that starts now, on the clock of {@link System#nanoTime}. */
+    public long deadline() {
+        return System.nanoTime() + settings.queryTimeout().toNanos();
+    }
+
+    /** Call it on {@code loop}. The future fails with a Refusal or a CallFailure, and cancelling it stops the query. */
+    public Future<Page> run(CheckedQuery query, EventLoop loop, long deadlineNanos) {
+        return new Call(cluster, catalog, settings, query, loop, deadlineNanos).start();
+    }
+
+    /** The command that {@link #run} would send. */
+    public Future<BsonDocument> explain(CheckedQuery query, EventLoop loop) {
+        Promise<BsonDocument> shown = loop.newPromise();
+        loop.execute(() -> Futures.then(
+                catalog.circumstances(query, loop, deadline()),
+                shown,
+                circumstances -> shown.trySuccess(show(query.rewrite(circumstances), settings))));
+        return shown;
+    }
+
+    /** The command for an account that cannot list indexes. */
+    public static BsonDocument explainOffline(
+            Tool tool, Map<String, ?> arguments, Role role, Map<String, ?> claims, ProxySettings settings) {
+        CheckedQuery query = new Guard(settings.pages()).check(tool, arguments, role, claims);
+        long maxTimeMs = settings.queryTimeout().toMillis();
+        return show(query.rewrite(new Circumstances(OFFLINE, Map.of(), maxTimeMs, false)), settings);
+    }
+
+    private static BsonDocument show(GuardedCommand command, ProxySettings settings) {
+        return command.body()
+                .clone()
+                .append("maxTimeMS", new BsonInt64(settings.queryTimeout().toMillis()))
+                .append("$db", new BsonString(command.database()));
+    }
+
+    public Inspector inspector() {
+        return new Inspector(cluster, new OwnCommands(settings.queryTimeout().toMillis()), loops.next());
+    }
+
+    public boolean isReady() {
+        return cluster.isReady();
+    }
+
+    public int poolSize() {
+        return cluster.poolSize();
+    }
+
+    public Stats stats() {
+        PoolStats pool = cluster.stats();
+        return new Stats(pool.connections(), pool.inUse(), pool.waiting(), pool.gateRefusals());
+    }
+
+    @Override
+    public void close() {
+        cluster.close();
+    }
+}
