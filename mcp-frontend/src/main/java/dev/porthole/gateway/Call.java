@@ -1,0 +1,210 @@
+package dev.porthole.gateway;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.porthole.audit.Verdict;
+import dev.porthole.command.CallFailure;
+import dev.porthole.command.Namespace;
+import dev.porthole.command.Page;
+import dev.porthole.command.Refusal;
+import dev.porthole.command.Tool;
+import dev.porthole.gateway.Recorder.Outcome;
+import dev.porthole.guard.CheckedQuery;
+import dev.porthole.limit.FairShare;
+import dev.porthole.proxy.Proxy;
+import io.netty.channel.EventLoop;
+import io.netty.util.concurrent.Future;
+import io.netty.util.concurrent.Promise;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One call, on one event loop. However it ends, it ends once, in {@link #finish}, and its record goes first. */
+final class Call {
+    private static final Logger LOG = LoggerFactory.getLogger(Call.class);
+
+    /** What all calls share. */
+    record Services(Proxy proxy, Limits limits, Recorder recorder) {}
+
+    private final Services services;
+    private final Access access;
+    private final String tool;
+    private final Map<String, ?> arguments;
+    private final EventLoop loop;
+    private final Promise<Page> reply;
+    private final long arrivedAt = System.nanoTime();
+
+    private @Nullable CheckedQuery query;
+    private long deadline;
+    private FairShare.@Nullable Turn turn;
+    private @Nullable Future<?> waiting;
+    private @Nullable Future<Page> running;
+    private boolean finished;
+
+    Call(Services services, Access access, String tool, Map<String, ?> arguments, EventLoop loop) {
+        this.services = services;
+        this.access = access;
+        this.tool = tool;
+        this.arguments = arguments;
+        this.loop = loop;
+        this.reply = loop.newPromise();
+        reply.addListener(done -> {
+            if (done.isCancelled()) {
+                finish(Verdict.CANCELLED, null, null);
+            }
+        });
+    }
+
+    Future<Page> query(Tool kind) {
+        try {
+            if (within(services.limits().takeCall(access))) {
+                query = services.proxy()
+                        .check(kind, arguments, access.role(), access.caller().claims());
+                if (within(services.limits().checkRowsLeft(access))) {
+                    takeTurn();
+                }
+            }
+        } catch (RuntimeException | StackOverflowError e) {
+            fail(e);
+        }
+        return reply;
+    }
+
+    Future<Page> read(Supplier<Page> answer) {
+        try {
+            if (within(services.limits().takeCall(access))) {
+                // An answer from the policy holds no rows of the database.
+                finish(Verdict.OK, new Page(answer.get().json(), 0), null);
+            }
+        } catch (RuntimeException e) {
+            fail(e);
+        }
+        return reply;
+    }
+
+    private void takeTurn() {
+        deadline = services.proxy().deadline();
+        turn = services.limits().share().ask(access.caller().id(), () -> loop.execute(this::followTurn));
+        if (turn == null) {
+            within(FairShare.exhausted());
+        } else {
+            followTurn();
+        }
+    }
+
+    /** Runs the query while it is this call's turn, and waits while it is not. */
+    private void followTurn() {
+        if (finished || query == null || turn == null) {
+            return;
+        }
+        boolean mayRun = turn.isRunning();
+        if (mayRun && running == null) {
+            stopWork();
+            run(query);
+        } else if (!mayRun && waiting == null) {
+            stopWork();
+            // With no bound on the wait, a long queue would start each call just in time for it to time out.
+            long patience = (deadline - System.nanoTime()) / 2;
+            waiting = loop.schedule(() -> within(FairShare.exhausted()), patience, NANOSECONDS);
+        }
+    }
+
+    private void run(CheckedQuery checked) {
+        try {
+            Future<Page> attempt = services.proxy().run(checked, loop, deadline);
+            running = attempt;
+            attempt.addListener(done -> ran(attempt));
+        } catch (RuntimeException e) {
+            fail(e);
+        }
+    }
+
+    private void ran(Future<Page> attempt) {
+        if (!attempt.equals(running)) {
+            return;
+        }
+        if (!attempt.isSuccess()) {
+            fail(attempt.cause());
+            return;
+        }
+        Page page = attempt.getNow();
+        if (within(services.limits().takeRows(access, page.rows()))) {
+            finish(Verdict.OK, page, null);
+        }
+    }
+
+    private boolean within(@Nullable CallFailure overLimit) {
+        if (overLimit != null) {
+            finish(Verdict.LIMITED, null, overLimit);
+        }
+        return overLimit == null;
+    }
+
+    private void fail(Throwable failure) {
+        finish(Verdict.of(failure), null, fitForCaller(failure));
+    }
+
+    private void finish(Verdict verdict, @Nullable Page page, @Nullable Throwable failure) {
+        if (finished) {
+            return;
+        }
+        finished = true;
+        stopWork();
+        if (turn != null) {
+            turn.end(verdict == Verdict.OK);
+        }
+        Map<Namespace, Set<String>> touched = query == null ? Map.of() : query.touched();
+        Outcome outcome = new Outcome(verdict, touched, page, System.nanoTime() - arrivedAt);
+        record(outcome).thenAccept(written -> {
+            if (loop.inEventLoop()) {
+                answer(outcome, failure, written);
+            } else {
+                loop.execute(() -> answer(outcome, failure, written));
+            }
+        });
+    }
+
+    private CompletableFuture<Boolean> record(Outcome outcome) {
+        try {
+            return services.recorder().write(access, tool, arguments, outcome);
+        } catch (RuntimeException e) {
+            LOG.error("Cannot make the audit record of a call to {}", tool, e);
+            return CompletableFuture.completedFuture(false);
+        }
+    }
+
+    /** An error can tell of the data too, so without a record it is withheld like a page. */
+    private void answer(Outcome outcome, @Nullable Throwable failure, boolean written) {
+        services.recorder().count(tool, outcome, written);
+        if (!written) {
+            reply.tryFailure(new CallFailure(
+                    CallFailure.Kind.UNAVAILABLE,
+                    "The audit trail cannot be written, so no call can be answered. Tell the server's operator."));
+        } else if (failure != null) {
+            reply.tryFailure(failure);
+        } else if (outcome.page() != null) {
+            reply.trySuccess(outcome.page());
+        }
+    }
+
+    private void stopWork() {
+        Future<?> work = running == null ? waiting : running;
+        running = null;
+        waiting = null;
+        if (work != null && !work.isDone()) {
+            work.cancel(false);
+        }
+    }
+
+    private Throwable fitForCaller(Throwable failure) {
+        if (failure instanceof Refusal || failure instanceof CallFailure) {
+            return failure;
+        }
+        LOG.error("A call to {} failed unexpectedly", tool, failure);
+        return new CallFailure(CallFailure.Kind.INTERNAL, "Porthole failed unexpectedly. Its log has the details.");
+    }
+}
