@@ -1,0 +1,73 @@
+package dev.porthole.tools;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import dev.porthole.command.Page;
+import dev.porthole.ejson.Json;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Builds and writes plain trees of maps and lists. A {@link Page} in a tree is written as a string, from its bytes. */
+public final class JsonTrees {
+    private JsonTrees() {}
+
+    /** An object that keeps its order, from alternating keys and values. A key whose value is null is left out. */
+    public static Map<String, Object> object(@Nullable Object... keysAndValues) {
+        Map<String, Object> object = new LinkedHashMap<>();
+        for (int i = 0; i < keysAndValues.length; i += 2) {
+            Object value = keysAndValues[i + 1];
+            if (value != null) {
+                object.put((String) keysAndValues[i], value);
+            }
+        }
+        return object;
+    }
+
+    /** The members of a parsed object, and none for any other value. */
+    @SuppressWarnings("unchecked") // The keys of a JSON object are strings.
+    public static Map<String, Object> members(@Nullable Object value) {
+        return value instanceof Map<?, ?> map ? (Map<String, Object>) map : Map.of();
+    }
+
+    public static byte[] toBytes(Object tree) {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        write(tree, bytes);
+        return bytes.toByteArray();
+    }
+
+    public static void write(Object tree, OutputStream memory) {
+        try (JsonGenerator json = Json.factory().createGenerator(memory)) {
+            write(tree, json);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static void write(@Nullable Object value, JsonGenerator json) throws IOException {
+        if (value instanceof String text) {
+            json.writeString(text);
+        } else if (value instanceof Page page) {
+            json.writeUTF8String(page.json(), 0, page.json().length);
+        } else if (value instanceof Map<?, ?> object) {
+            json.writeStartObject();
+            for (Map.Entry<?, ?> member : object.entrySet()) {
+                json.writeFieldName((String) member.getKey());
+                write(member.getValue(), json);
+            }
+            json.writeEndObject();
+        } else if (value instanceof Collection<?> array) {
+            json.writeStartArray();
+            for (Object element : array) {
+                write(element, json);
+            }
+            json.writeEndArray();
+        } else {
+            json.writeObject(value);
+        }
+    }
+}

@@ -1,0 +1,311 @@
+package dev.porthole.transport;
+
+import static io.netty.handler.codec.http.HttpResponseStatus.ACCEPTED;
+import static io.netty.handler.codec.http.HttpResponseStatus.BAD_REQUEST;
+import static io.netty.handler.codec.http.HttpResponseStatus.CONTINUE;
+import static io.netty.handler.codec.http.HttpResponseStatus.FORBIDDEN;
+import static io.netty.handler.codec.http.HttpResponseStatus.METHOD_NOT_ALLOWED;
+import static io.netty.handler.codec.http.HttpResponseStatus.NOT_FOUND;
+import static io.netty.handler.codec.http.HttpResponseStatus.OK;
+import static io.netty.handler.codec.http.HttpResponseStatus.REQUEST_ENTITY_TOO_LARGE;
+import static io.netty.handler.codec.http.HttpResponseStatus.UNSUPPORTED_MEDIA_TYPE;
+import static io.netty.handler.codec.http.HttpVersion.HTTP_1_1;
+
+import dev.porthole.gateway.Access;
+import dev.porthole.gateway.Admission;
+import dev.porthole.gateway.Denial;
+import dev.porthole.tools.CallContext;
+import io.modelcontextprotocol.modern.JsonRpc.JSONRPCRequest;
+import io.modelcontextprotocol.modern.JsonRpc.JSONRPCResponse;
+import io.modelcontextprotocol.modern.McpSchema.ErrorCodes;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.EventLoop;
+import io.netty.handler.codec.http.DefaultFullHttpResponse;
+import io.netty.handler.codec.http.FullHttpResponse;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpHeaderValues;
+import io.netty.handler.codec.http.HttpHeaders;
+import io.netty.handler.codec.http.HttpMethod;
+import io.netty.handler.codec.http.HttpRequest;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.handler.codec.http.HttpUtil;
+import io.netty.util.AsciiString;
+import io.netty.util.concurrent.Future;
+import java.util.Arrays;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import reactor.core.Disposable;
+
+/** One HTTP request and its response. No byte of the body is kept before the caller is known. */
+final class Exchange {
+    private static final String METADATA = "/.well-known/oauth-protected-resource";
+    private static final AsciiString SESSION = AsciiString.cached("Mcp-Session-Id");
+    private static final AsciiString TRACE = AsciiString.cached("traceparent");
+    private static final byte[] NO_BYTES = {};
+
+    private final Endpoint endpoint;
+    private final ChannelHandlerContext context;
+    private final EventLoop loop;
+    private final HttpRequest head;
+    private final HttpHeaders headers;
+    private final Consumer<FullHttpResponse> responder;
+    private final Runnable resume;
+
+    private @Nullable Access access;
+    private @Nullable Disposable call;
+    private @Nullable Runnable deregistration;
+    private byte[] body = NO_BYTES;
+    private int bodyLength;
+    private boolean working;
+    private boolean ended;
+
+    /** @param resume tells the connection that the exchange has stopped working and can take its body */
+    Exchange(
+            Endpoint endpoint,
+            ChannelHandlerContext context,
+            HttpRequest head,
+            Consumer<FullHttpResponse> responder,
+            Runnable resume) {
+        this.endpoint = endpoint;
+        this.context = context;
+        this.loop = context.channel().eventLoop();
+        this.head = head;
+        this.headers = head.headers();
+        this.responder = responder;
+        this.resume = resume;
+    }
+
+    /** Whether it waits for a login or a call, rather than for the client. */
+    boolean isWorking() {
+        return working;
+    }
+
+    void begin() {
+        List<String> hosts = headers.getAll(HttpHeaderNames.HOST);
+        if (hosts.size() != 1 || !endpoint.hosts().allowsHost(hosts.get(0))) {
+            refuse(
+                    hosts.size() == 1 ? FORBIDDEN : BAD_REQUEST,
+                    "The Host header must be a name that this server answers to (MCP_HTTP_ALLOWED_HOSTS)");
+            return;
+        }
+        String host = hosts.get(0);
+        for (String origin : headers.getAll(HttpHeaderNames.ORIGIN)) {
+            if (!endpoint.hosts().allowsOrigin(origin, host)) {
+                refuse(FORBIDDEN, "Requests from another Origin are refused");
+                return;
+            }
+        }
+        int query = head.uri().indexOf('?');
+        switch (query < 0 ? head.uri() : head.uri().substring(0, query)) {
+            case Endpoint.PATH, Endpoint.PATH + "/" -> logIn(endpoint.scheme() + host);
+            case METADATA, METADATA + Endpoint.PATH -> publishMetadata(endpoint.scheme() + host);
+            default -> refuse(NOT_FOUND, "Not found. The MCP endpoint is " + Endpoint.PATH);
+        }
+    }
+
+    private void publishMetadata(String origin) {
+        byte[] metadata = endpoint.gateway().resourceMetadata(origin).orElse(null);
+        if (metadata == null) {
+            refuse(NOT_FOUND, "This server has no OAuth issuer");
+        } else if (hasMethod(HttpMethod.GET)) {
+            end(response(OK, HttpHeaderValues.APPLICATION_JSON, Unpooled.wrappedBuffer(metadata)));
+        }
+    }
+
+    private void logIn(String origin) {
+        List<String> credentials = headers.getAll(HttpHeaderNames.AUTHORIZATION);
+        if (credentials.size() > 1) {
+            refuse(BAD_REQUEST, "There is more than one Authorization header");
+            return;
+        }
+        Future<Admission> admission = endpoint.gateway()
+                .admit(
+                        credentials.isEmpty() ? null : credentials.get(0),
+                        origin,
+                        context.channel().remoteAddress(),
+                        headers.get(TRACE),
+                        loop);
+        if (admission.isDone()) {
+            admitted(admission.getNow());
+            return;
+        }
+        working = true;
+        admission.addListener(done -> {
+            working = false;
+            admitted(admission.getNow());
+            resume.run();
+        });
+    }
+
+    private void admitted(Admission admission) {
+        if (admission instanceof Denial denial) {
+            FullHttpResponse response = refusal(HttpResponseStatus.valueOf(denial.status()), denial.reason());
+            if (denial.challenge() != null) {
+                response.headers().set(HttpHeaderNames.WWW_AUTHENTICATE, denial.challenge());
+            }
+            end(response);
+        } else if (hasMethod(HttpMethod.POST) && isJson() && fits(HttpUtil.getContentLength(head, 0L))) {
+            access = (Access) admission;
+            if (HttpUtil.is100ContinueExpected(head)) {
+                context.writeAndFlush(new DefaultFullHttpResponse(HTTP_1_1, CONTINUE));
+            }
+        }
+    }
+
+    private boolean hasMethod(HttpMethod allowed) {
+        if (head.method().equals(allowed)) {
+            return true;
+        }
+        FullHttpResponse response = refusal(METHOD_NOT_ALLOWED, "Use " + allowed);
+        response.headers().set(HttpHeaderNames.ALLOW, allowed.asciiName());
+        end(response);
+        return false;
+    }
+
+    private boolean isJson() {
+        CharSequence type = HttpUtil.getMimeType(head);
+        if (type != null && HttpHeaderValues.APPLICATION_JSON.contentEqualsIgnoreCase(AsciiString.trim(type))) {
+            return true;
+        }
+        refuse(UNSUPPORTED_MEDIA_TYPE, "The Content-Type must be application/json");
+        return false;
+    }
+
+    private boolean fits(long length) {
+        if (length <= endpoint.maxBodyBytes()) {
+            return true;
+        }
+        end(json(
+                REQUEST_ENTITY_TOO_LARGE,
+                Message.oversized(null, endpoint.maxBodyBytes()).reply()));
+        return false;
+    }
+
+    /** What follows a refusal is dropped. Closing on a client that is still sending could lose it the response. */
+    void append(ByteBuf part, boolean last) {
+        int length = bodyLength + part.readableBytes();
+        if (ended || access == null || !fits(length)) {
+            return;
+        }
+        if (length > body.length) {
+            body = Arrays.copyOf(body, last ? length : Math.max(length, Math.min(2 * length, endpoint.maxBodyBytes())));
+        }
+        part.readBytes(body, bodyLength, length - bodyLength);
+        bodyLength = length;
+        if (last) {
+            Message message = Message.parse(body.length == length ? body : Arrays.copyOf(body, length));
+            body = NO_BYTES;
+            receive(message, access);
+        }
+    }
+
+    private void receive(Message message, Access caller) {
+        if (message instanceof Message.Request request) {
+            serve(request.request(), caller);
+        } else if (message instanceof Message.Invalid invalid) {
+            end(json(BAD_REQUEST, invalid.reply()));
+        } else {
+            if (message instanceof Message.Cancellation cancellation) {
+                endpoint.cancellable().cancel(key(caller, cancellation.requestId()));
+            }
+            end(response(ACCEPTED, null, Unpooled.EMPTY_BUFFER));
+        }
+    }
+
+    private void serve(JSONRPCRequest request, Access caller) {
+        boolean modern = Dispatcher.isModern(request) || MirroredHeaders.claimModern(headers, request);
+        JSONRPCResponse mismatch = MirroredHeaders.check(headers, request, modern);
+        if (mismatch != null) {
+            end(json(BAD_REQUEST, mismatch));
+            return;
+        }
+        working = true;
+        if (!modern) {
+            CancellableCalls.Key key = key(caller, request.id());
+            // A cancelled call gets no reply, and an event stream is the one response that may hold none.
+            Runnable cancel = () ->
+                    loop.execute(() -> end(response(OK, HttpHeaderValues.TEXT_EVENT_STREAM, Unpooled.EMPTY_BUFFER)));
+            endpoint.cancellable().add(key, cancel);
+            deregistration = () -> endpoint.cancellable().remove(key, cancel);
+        }
+        call = endpoint.dispatcher()
+                .dispatch(request, modern, new CallContext(caller, loop))
+                .subscribe(
+                        reply -> {
+                            // Older clients read a JSON-RPC error only from a 200.
+                            FullHttpResponse response = json(modern ? statusOf(reply) : OK, reply);
+                            if (!modern && request.method().equals("initialize")) {
+                                response.headers()
+                                        .set(SESSION, UUID.randomUUID().toString());
+                            }
+                            call = null;
+                            end(response);
+                        },
+                        context.pipeline()::fireExceptionCaught);
+    }
+
+    private CancellableCalls.Key key(Access caller, Object requestId) {
+        return new CancellableCalls.Key(caller.caller().id(), headers.get(SESSION), requestId);
+    }
+
+    private static HttpResponseStatus statusOf(JSONRPCResponse reply) {
+        if (reply.error() == null) {
+            return OK;
+        }
+        return switch (reply.error().code()) {
+            case ErrorCodes.METHOD_NOT_FOUND -> NOT_FOUND;
+            case ErrorCodes.INTERNAL_ERROR -> OK;
+            default -> BAD_REQUEST;
+        };
+    }
+
+    void refuse(HttpResponseStatus status, String reason) {
+        end(refusal(status, reason));
+    }
+
+    /** Stops the call. A reply cannot be fetched again, so this holds for older clients that disconnect too. */
+    void abandon() {
+        ended = true;
+        working = false;
+        body = NO_BYTES;
+        if (call != null) {
+            call.dispose();
+        }
+        if (deregistration != null) {
+            deregistration.run();
+        }
+    }
+
+    private void end(FullHttpResponse response) {
+        if (ended) {
+            response.release();
+            return;
+        }
+        abandon();
+        responder.accept(response);
+    }
+
+    private FullHttpResponse refusal(HttpResponseStatus status, String reason) {
+        return json(status, Replies.error(null, ErrorCodes.INVALID_REQUEST, reason));
+    }
+
+    private FullHttpResponse json(HttpResponseStatus status, JSONRPCResponse reply) {
+        ByteBuf content = Replies.encode(reply, context.alloc().ioBuffer(Replies.expectedSize(reply)));
+        return response(status, HttpHeaderValues.APPLICATION_JSON, content);
+    }
+
+    private static FullHttpResponse response(HttpResponseStatus status, @Nullable AsciiString type, ByteBuf content) {
+        FullHttpResponse response = new DefaultFullHttpResponse(HTTP_1_1, status, content);
+        response.headers()
+                .addInt(HttpHeaderNames.CONTENT_LENGTH, content.readableBytes())
+                .add(HttpHeaderNames.CACHE_CONTROL, HttpHeaderValues.NO_STORE);
+        if (type != null) {
+            response.headers().add(HttpHeaderNames.CONTENT_TYPE, type);
+        }
+        return response;
+    }
+}

@@ -1,0 +1,99 @@
+package dev.porthole.transport;
+
+import dev.porthole.environment.InvalidSettings;
+import dev.porthole.gateway.Gateway;
+import dev.porthole.proxy.Proxy;
+import io.modelcontextprotocol.modern.server.McpRequestManager;
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.group.ChannelGroup;
+import io.netty.channel.group.DefaultChannelGroup;
+import io.netty.handler.codec.http.HttpDecoderConfig;
+import io.netty.handler.codec.http.HttpServerCodec;
+import io.netty.util.NetUtil;
+import java.net.InetSocketAddress;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Stateless Streamable HTTP: the listener and its connections. */
+public final class HttpTransport implements Transport {
+    private static final Logger LOG = LoggerFactory.getLogger(HttpTransport.class);
+
+    /** A JWT that lists many groups outgrows Netty's default. */
+    private static final int MAX_HEADER_BYTES = 32 * 1024;
+
+    private final ChannelGroup connections;
+    private final Channel listener;
+    private final CompletableFuture<Void> finished = new CompletableFuture<>();
+    private volatile boolean draining;
+
+    /** @throws InvalidSettings if the address or the TLS files cannot be used */
+    public HttpTransport(
+            McpRequestManager server, Gateway gateway, EventLoopGroup loops, HttpSettings settings, int maxBodyBytes) {
+        InetSocketAddress address = new InetSocketAddress(settings.host(), settings.port());
+        if (address.isUnresolved()) {
+            throw new InvalidSettings("MCP_HTTP_HOST", "is neither an address nor a name that resolves");
+        }
+        ListenerTls tls = settings.tls() == null ? null : new ListenerTls(settings.tls());
+        Endpoint endpoint = new Endpoint(
+                new Dispatcher(server, false),
+                gateway,
+                new HostRules(settings.allowedHosts(), address.getAddress()),
+                new CancellableCalls(),
+                tls == null ? "http://" : "https://",
+                maxBodyBytes);
+        connections = new DefaultChannelGroup(loops.next());
+        ChannelFuture bound = new ServerBootstrap()
+                .group(loops)
+                .channel(Proxy.serverChannel())
+                .childHandler(new ChannelInitializer<>() {
+                    @Override
+                    protected void initChannel(Channel channel) {
+                        accept(channel, endpoint, tls);
+                    }
+                })
+                .bind(address)
+                .awaitUninterruptibly();
+        if (!bound.isSuccess()) {
+            throw new InvalidSettings(
+                    "MCP_HTTP_HOST and MCP_HTTP_PORT",
+                    "cannot listen on " + NetUtil.toSocketAddressString(address) + ": "
+                            + bound.cause().getMessage());
+        }
+        listener = bound.channel();
+        LOG.info("Listening on {}{}{}", endpoint.scheme(), NetUtil.toSocketAddressString(address), Endpoint.PATH);
+    }
+
+    private void accept(Channel channel, Endpoint endpoint, @Nullable ListenerTls tls) {
+        if (tls != null) {
+            channel.pipeline().addLast(tls.newHandler(channel.alloc()));
+        }
+        channel.pipeline()
+                .addLast(
+                        new HttpServerCodec(new HttpDecoderConfig().setMaxHeaderSize(MAX_HEADER_BYTES)),
+                        new HttpConnection(endpoint));
+        connections.add(channel);
+        if (draining) {
+            channel.close();
+        }
+    }
+
+    @Override
+    public void drain() {
+        draining = true;
+        listener.close().addListener(closed -> {
+            connections.newCloseFuture().addListener(all -> finished.complete(null));
+            connections.forEach(channel -> channel.pipeline().fireUserEventTriggered(HttpConnection.DRAIN));
+        });
+    }
+
+    @Override
+    public CompletableFuture<Void> finished() {
+        return finished;
+    }
+}

@@ -1,0 +1,118 @@
+package dev.porthole.transport;
+
+import dev.porthole.environment.Environment;
+import dev.porthole.environment.InvalidSettings;
+import dev.porthole.reload.WatchedFile;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.channel.ChannelHandler;
+import io.netty.channel.embedded.EmbeddedChannel;
+import io.netty.handler.codec.DecoderException;
+import io.netty.handler.ssl.SslContext;
+import io.netty.handler.ssl.SslContextBuilder;
+import io.netty.handler.ssl.SslHandler;
+import io.netty.handler.ssl.SslProvider;
+import io.netty.handler.ssl.util.InsecureTrustManagerFactory;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import javax.net.ssl.SSLException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** TLS on the listener. Certificates are renewed in place, so new connections follow the files. */
+final class ListenerTls {
+    private static final Logger LOG = LoggerFactory.getLogger(ListenerTls.class);
+
+    private final WatchedFile<byte[]> certificate;
+    private final WatchedFile<byte[]> key;
+    private final @Nullable String password;
+    private volatile SslContext context;
+
+    ListenerTls(HttpSettings.Tls files) {
+        certificate = watch(HttpSettings.Tls.CERTIFICATE, files.certificate());
+        key = watch(HttpSettings.Tls.KEY, files.key());
+        password = files.keyPassword();
+        context = load();
+        Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("porthole-tls", true))
+                .scheduleWithFixedDelay(this::renew, 1, 1, TimeUnit.SECONDS);
+    }
+
+    ChannelHandler newHandler(ByteBufAllocator allocator) {
+        return context.newHandler(allocator);
+    }
+
+    private static WatchedFile<byte[]> watch(String variable, Path file) {
+        try {
+            return new WatchedFile<>(variable, file, bytes -> bytes);
+        } catch (IOException e) {
+            throw new InvalidSettings(variable, "cannot read the file: " + Environment.reason(e));
+        }
+    }
+
+    private void renew() {
+        boolean newCertificate = certificate.poll();
+        boolean newKey = key.poll();
+        try {
+            if (newCertificate || newKey) {
+                context = load();
+                LOG.info("New connections get the new certificate");
+            }
+        } catch (InvalidSettings e) {
+            LOG.error("The last good certificate stays in use. {}", e.getMessage());
+        }
+    }
+
+    private SslContext load() {
+        try {
+            SslContextBuilder.forClient().trustManager(new ByteArrayInputStream(certificate.get()));
+        } catch (IllegalArgumentException e) {
+            throw new InvalidSettings(certificate.name(), "the file holds no PEM certificate");
+        }
+        try {
+            SslContext loaded = SslContextBuilder.forServer(
+                            new ByteArrayInputStream(certificate.get()), new ByteArrayInputStream(key.get()), password)
+                    .sslProvider(SslProvider.JDK)
+                    .build();
+            if (!shakesHands(loaded)) {
+                throw new InvalidSettings(key.name(), "the key does not belong to the first certificate");
+            }
+            return loaded;
+        } catch (IOException | IllegalArgumentException e) {
+            throw new InvalidSettings(
+                    key.name(),
+                    "the file must hold a PEM private key, and an encrypted one needs the right "
+                            + HttpSettings.Tls.PASSWORD);
+        }
+    }
+
+    /** A handshake in memory: nothing else finds out before a client does that a key is another certificate's. */
+    private static boolean shakesHands(SslContext context) throws SSLException {
+        SslHandler asking = SslContextBuilder.forClient()
+                .sslProvider(SslProvider.JDK)
+                .trustManager(InsecureTrustManagerFactory.INSTANCE)
+                .endpointIdentificationAlgorithm(null)
+                .build()
+                .newHandler(ByteBufAllocator.DEFAULT);
+        EmbeddedChannel client = new EmbeddedChannel(asking);
+        EmbeddedChannel server = new EmbeddedChannel(context.newHandler(ByteBufAllocator.DEFAULT));
+        try {
+            while (!client.outboundMessages().isEmpty()
+                    && !asking.handshakeFuture().isDone()) {
+                server.writeInbound(client.<Object>readOutbound());
+                while (!server.outboundMessages().isEmpty()) {
+                    client.writeInbound(server.<Object>readOutbound());
+                }
+            }
+            return asking.handshakeFuture().isSuccess();
+        } catch (DecoderException refused) {
+            return false;
+        } finally {
+            client.releaseOutbound();
+            server.releaseOutbound();
+        }
+    }
+}

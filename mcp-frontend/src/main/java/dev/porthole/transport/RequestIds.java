@@ -1,0 +1,57 @@
+package dev.porthole.transport;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.StreamReadFeature;
+import java.io.IOException;
+import java.io.InputStream;
+import org.jspecify.annotations.Nullable;
+
+final class RequestIds {
+    private RequestIds() {}
+
+    static @Nullable Object valid(@Nullable Object id) {
+        return id instanceof String || id instanceof Integer || id instanceof Long ? id : null;
+    }
+
+    /**
+     * The id of a message that is refused whole, as far as it can be read. An error without it leaves the client
+     * waiting, and many clients write the id last.
+     */
+    static @Nullable Object find(InputStream message) {
+        try (JsonParser json = Skimming.FACTORY.createParser(message)) {
+            if (json.nextToken() != JsonToken.START_OBJECT) {
+                return null;
+            }
+            for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
+                JsonToken value = json.nextToken();
+                if (name.equals("id") && value == JsonToken.VALUE_STRING) {
+                    return json.getText();
+                }
+                if (name.equals("id") && value == JsonToken.VALUE_NUMBER_INT) {
+                    return valid(json.getNumberValue());
+                }
+                json.skipChildren();
+            }
+            return null;
+        } catch (IOException unreadable) {
+            return null;
+        }
+    }
+
+    /** Keeps nothing that it passes over, so it can go further than the strict parser in bounded memory. */
+    private static final class Skimming {
+        static final JsonFactory FACTORY = JsonFactory.builder()
+                .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
+                .disable(StreamReadFeature.AUTO_CLOSE_SOURCE)
+                .streamReadConstraints(StreamReadConstraints.builder()
+                        .maxNestingDepth(200_000)
+                        .maxNumberLength(1 << 20)
+                        .maxNameLength(1 << 20)
+                        .maxStringLength(1 << 20)
+                        .build())
+                .build();
+    }
+}

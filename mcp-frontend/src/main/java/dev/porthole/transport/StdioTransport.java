@@ -1,0 +1,234 @@
+package dev.porthole.transport;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.porthole.gateway.Access;
+import dev.porthole.gateway.Admission;
+import dev.porthole.gateway.Denial;
+import dev.porthole.gateway.Gateway;
+import dev.porthole.tools.CallContext;
+import io.modelcontextprotocol.modern.JsonRpc.JSONRPCRequest;
+import io.modelcontextprotocol.modern.JsonRpc.JSONRPCResponse;
+import io.modelcontextprotocol.modern.McpSchema.ErrorCodes;
+import io.modelcontextprotocol.modern.server.McpRequestManager;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.EventLoop;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.SequenceInputStream;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.Semaphore;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import reactor.core.Disposable;
+
+/**
+ * One message a line. Pipes block, so one thread reads and one writes; all else happens on the event loop. A burst
+ * waits its turn, and a client that stops reading stops being read.
+ */
+public final class StdioTransport implements Transport {
+    private static final Logger LOG = LoggerFactory.getLogger(StdioTransport.class);
+
+    private static final int MAX_RUNNING = 32;
+    private static final int BACKLOG_BYTES = 4 << 20;
+    private static final int LEAST_COST = 256;
+    private static final byte[] LISTS_CHANGED = """
+            {"jsonrpc":"2.0","method":"notifications/tools/list_changed"}
+            {"jsonrpc":"2.0","method":"notifications/resources/list_changed"}
+            """.getBytes(UTF_8);
+
+    private final Dispatcher dispatcher;
+    private final Gateway gateway;
+    private final EventLoop loop;
+    private final OutputStream output;
+    private final Semaphore backlog = new Semaphore(BACKLOG_BYTES);
+    private final ExecutorService writer = Executors.newSingleThreadExecutor(task -> new Thread(task, "stdout"));
+    private final CompletableFuture<Void> finished = new CompletableFuture<>();
+
+    // Confined to the event loop.
+    private final Queue<Call> waiting = new ArrayDeque<>();
+    private final List<Call> running = new ArrayList<>();
+    private boolean initialized;
+    private boolean draining;
+
+    /** Replies that wait for the pipe hold memory, so they count as running. */
+    private int unwritten;
+
+    private StdioTransport(McpRequestManager server, Gateway gateway, EventLoop loop, OutputStream output) {
+        this.dispatcher = new Dispatcher(server, true);
+        this.gateway = gateway;
+        this.loop = loop;
+        this.output = output;
+    }
+
+    public static Transport start(
+            McpRequestManager server,
+            Gateway gateway,
+            EventLoop loop,
+            InputStream input,
+            OutputStream output,
+            int maxLineBytes) {
+        StdioTransport transport = new StdioTransport(server, gateway, loop, output);
+        gateway.onPolicyChange(() -> loop.execute(transport::announceChange));
+        new Thread(() -> transport.read(new LineInput(input), maxLineBytes), "stdin").start();
+        return transport;
+    }
+
+    @Override
+    public void drain() {
+        loop.execute(() -> {
+            draining = true;
+            advance();
+        });
+    }
+
+    @Override
+    public CompletableFuture<Void> finished() {
+        return finished;
+    }
+
+    private void read(LineInput lines, int maxLineBytes) {
+        try {
+            while (lines.nextLine()) {
+                byte[] line = lines.readNBytes(maxLineBytes + 1);
+                if (isBlank(line)) {
+                    continue;
+                }
+                Message message = line.length <= maxLineBytes
+                        ? Message.parse(line)
+                        : Message.oversized(
+                                RequestIds.find(new SequenceInputStream(new ByteArrayInputStream(line), lines)),
+                                maxLineBytes);
+                int cost = Math.max(LEAST_COST, Math.min(line.length, BACKLOG_BYTES));
+                backlog.acquireUninterruptibly(cost);
+                loop.execute(() -> receive(message, cost));
+            }
+        } catch (IOException | RejectedExecutionException e) {
+            LOG.warn("Stopped reading stdin: {}", e.getMessage());
+        } finally {
+            drain();
+        }
+    }
+
+    private static boolean isBlank(byte[] line) {
+        for (byte b : line) {
+            if (b != ' ' && b != '\t' && b != '\r') {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private void receive(Message message, int cost) {
+        if (message instanceof Message.Request request) {
+            Call call = new Call(request.request(), cost);
+            if (draining) {
+                call.answer(Replies.error(call.request.id(), ErrorCodes.INTERNAL_ERROR, "Porthole is shutting down"));
+            } else if (call.request.method().equals("ping")) {
+                // A client takes a late answer to mean that the server is dead.
+                call.start();
+            } else {
+                waiting.add(call);
+            }
+        } else if (message instanceof Message.Invalid invalid) {
+            send(invalid.reply(), cost);
+        } else {
+            backlog.release(cost);
+            if (message instanceof Message.Cancellation cancellation) {
+                waiting.removeIf(call -> call.cancelIf(cancellation.requestId()));
+                running.removeIf(call -> call.cancelIf(cancellation.requestId()));
+            }
+        }
+        advance();
+    }
+
+    private void advance() {
+        while (running.size() + unwritten < MAX_RUNNING && !waiting.isEmpty()) {
+            waiting.remove().start();
+        }
+        if (draining && waiting.isEmpty() && running.isEmpty() && unwritten == 0) {
+            finished.complete(null);
+        }
+    }
+
+    private void announceChange() {
+        if (initialized) {
+            write(Unpooled.wrappedBuffer(LISTS_CHANGED), 0);
+        }
+    }
+
+    private void send(JSONRPCResponse reply, int cost) {
+        write(
+                Replies.encode(reply, Unpooled.buffer(Replies.expectedSize(reply)))
+                        .writeByte('\n'),
+                cost);
+    }
+
+    private void write(ByteBuf line, int cost) {
+        unwritten++;
+        writer.execute(() -> {
+            try {
+                line.readBytes(output, line.readableBytes());
+            } catch (IOException clientIsGone) {
+                finished.complete(null);
+            }
+            line.release();
+            backlog.release(cost);
+            loop.execute(() -> {
+                unwritten--;
+                advance();
+            });
+        });
+    }
+
+    private final class Call {
+        private final JSONRPCRequest request;
+        private final int cost;
+        private @Nullable Disposable work;
+
+        Call(JSONRPCRequest request, int cost) {
+            this.request = request;
+            this.cost = cost;
+        }
+
+        void start() {
+            Admission admission = gateway.admitLocal(null);
+            if (admission instanceof Denial denial) {
+                answer(Replies.error(request.id(), ErrorCodes.INVALID_REQUEST, denial.reason()));
+                return;
+            }
+            running.add(this);
+            initialized |= request.method().equals("initialize");
+            work = dispatcher
+                    .dispatch(request, Dispatcher.isModern(request), new CallContext((Access) admission, loop))
+                    .subscribe(this::answer);
+        }
+
+        void answer(JSONRPCResponse reply) {
+            running.remove(this);
+            send(reply, cost);
+        }
+
+        boolean cancelIf(Object id) {
+            if (!request.id().equals(id)) {
+                return false;
+            }
+            if (work != null) {
+                work.dispose();
+            }
+            backlog.release(cost);
+            return true;
+        }
+    }
+}
