@@ -10,7 +10,7 @@ import org.bson.Document;
 
 /** MongoDB's own record of the queries that one user sent to one database. */
 public final class Profiler implements AutoCloseable {
-    private static final Set<String> HOUSEKEEPING = Set.of("listIndexes", "listCollections", "killCursors");
+    private static final Set<String> HOUSEKEEPING = Set.of("explain", "listIndexes", "listCollections", "killCursors");
     private static final Set<String> ENVELOPE = Set.of("$db", "lsid", "$readPreference", "$clusterTime");
     private static final String LOG = "system.profile";
 
