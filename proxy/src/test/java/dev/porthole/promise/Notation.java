@@ -1,0 +1,35 @@
+package dev.porthole.promise;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
+import com.fasterxml.jackson.core.type.TypeReference;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import java.util.Map;
+import org.bson.BsonDocument;
+import org.bson.BsonValue;
+
+/** Reads the shell's short notation, in which these tests write JSON, without the product's own readers. */
+public final class Notation {
+    private static final JsonMapper LENIENT = JsonMapper.builder()
+            .enable(JsonReadFeature.ALLOW_UNQUOTED_FIELD_NAMES, JsonReadFeature.ALLOW_SINGLE_QUOTES)
+            .build();
+
+    private Notation() {}
+
+    /** As a client's arguments arrive. */
+    public static Map<String, Object> tree(String text) {
+        try {
+            return LENIENT.readValue(text, new TypeReference<>() {});
+        } catch (JsonProcessingException e) {
+            throw new IllegalArgumentException(text, e);
+        }
+    }
+
+    public static String json(String text) {
+        return LENIENT.valueToTree(tree(text)).toString();
+    }
+
+    static BsonValue value(String text) {
+        return BsonDocument.parse("{value: " + text + "}").get("value");
+    }
+}

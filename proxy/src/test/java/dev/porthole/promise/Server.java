@@ -1,0 +1,56 @@
+package dev.porthole.promise;
+
+import com.mongodb.client.MongoClient;
+import com.mongodb.client.MongoCollection;
+import dev.porthole.demo.mongo.LocalMongo;
+import dev.porthole.demo.mongo.ShardedCluster;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.bson.BsonDocument;
+import org.bson.Document;
+import org.jspecify.annotations.Nullable;
+
+/** The MongoDB under test, standalone or sharded. */
+record Server(String uri, MongoClient client, @Nullable ShardedCluster cluster, double version)
+        implements AutoCloseable {
+    private static final AtomicInteger NAMES = new AtomicInteger();
+
+    static Server standalone() {
+        LocalMongo mongo = LocalMongo.shared();
+        return new Server(mongo.uri(), mongo.client(), null, versionOf(mongo.client()));
+    }
+
+    static Server sharded() {
+        ShardedCluster cluster = ShardedCluster.start();
+        return new Server(cluster.uri(), cluster.client(), cluster, versionOf(cluster.client()));
+    }
+
+    private static double versionOf(MongoClient client) {
+        List<Integer> parts = client.getDatabase("admin")
+                .runCommand(new Document("buildInfo", 1))
+                .getList("versionArray", Integer.class);
+        return Double.parseDouble(parts.get(0) + "." + parts.get(1));
+    }
+
+    String freshName() {
+        return "promise" + NAMES.incrementAndGet();
+    }
+
+    MongoCollection<BsonDocument> collection(String database, String name) {
+        return client.getDatabase(database).getCollection(name, BsonDocument.class);
+    }
+
+    /** Does nothing for an empty key, on a standalone, or before 5.1, which cannot join a sharded collection. */
+    void shard(String database, String collection, String key) {
+        if (cluster != null && !key.isEmpty() && version >= 5.1) {
+            cluster.shard(database, collection, key);
+        }
+    }
+
+    @Override
+    public void close() {
+        if (cluster != null) {
+            cluster.close();
+        }
+    }
+}
