@@ -171,7 +171,7 @@ class IdentityIT {
         Path classes = folder.resolve("classes.log");
         try (Porthole local = Tenants.launcher()
                 .set("MCP_CALLER_CLAIMS", "{\"org\": \"org-6\"}")
-                .set("JAVA_TOOL_OPTIONS", "-Xlog:class+load:file=" + classes)
+                .set("JAVA_OPTS", "-Xlog:class+load:file=" + classes)
                 .stdio()) {
             assertThat(owners(local.call("find", Tenants.INVOICES))).containsOnly("org-6");
         }

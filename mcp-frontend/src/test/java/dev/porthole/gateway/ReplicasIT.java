@@ -30,7 +30,6 @@ class ReplicasIT {
     private record Seen(String tenant, String field) {}
 
     private final Map<String, Seen> byTrace = new ConcurrentHashMap<>();
-    private final Map<Porthole, String> lastField = new ConcurrentHashMap<>();
     private final AtomicLong calls = new AtomicLong();
     private volatile boolean calling = true;
 
@@ -51,9 +50,7 @@ class ReplicasIT {
 
                 for (String field : List.of("number", "total", "number", "total")) {
                     policy.update(Tenants.policy(field));
-                    Waiting.until(
-                            "both replicas show " + field,
-                            () -> replicas.stream().allMatch(replica -> field.equals(lastField.get(replica))));
+                    Waiting.until("both replicas show " + field, () -> allShow(field, issuer, replicas));
                 }
                 policy.update(Tenants.policy("number").replace("requiredFilter", "requiredFitler"));
                 Waiting.until(
@@ -65,7 +62,7 @@ class ReplicasIT {
                     tenant.get();
                 }
 
-                assertThat(lastField.values()).containsOnly("total");
+                assertThat(allShow("total", issuer, replicas)).isTrue();
                 assertRecordsMatchReplies(records(first.log() + second.log(), "call"));
             }
         } finally {
@@ -75,22 +72,32 @@ class ReplicasIT {
     }
 
     private void keepCalling(LocalIssuer issuer, String tenant, List<Porthole> replicas) {
-        String token = LocalIssuer.sign(issuer.claims(tenant).claim("org", tenant));
+        String token = token(issuer, tenant);
         do {
-            for (Porthole replica : replicas) {
-                String trace = "%032x".formatted(calls.incrementAndGet());
-                Reply reply = Requests.reply(Requests.send(Requests.toolCall(replica, token, "find", Tenants.INVOICES)
-                                .header("traceparent", "00-" + trace + "-00f067aa0ba902b7-01"))
-                        .join());
-
-                assertThat(Requests.owners(reply))
-                        .hasSize(Tenants.INVOICES_EACH)
-                        .containsOnly(tenant);
-                String field = reply.json().at("/documents/0").has("number") ? "number" : "total";
-                byTrace.put(trace, new Seen(tenant, field));
-                lastField.put(replica, field);
-            }
+            replicas.forEach(replica -> fieldShown(replica, tenant, token));
         } while (calling);
+    }
+
+    private boolean allShow(String field, LocalIssuer issuer, List<Porthole> replicas) {
+        String tenant = Tenants.name(0);
+        return replicas.stream().allMatch(replica -> field.equals(fieldShown(replica, tenant, token(issuer, tenant))));
+    }
+
+    private static String token(LocalIssuer issuer, String tenant) {
+        return LocalIssuer.sign(issuer.claims(tenant).claim("org", tenant));
+    }
+
+    /** Makes one call, checks its rows, and tells by their field which policy it saw. */
+    private String fieldShown(Porthole replica, String tenant, String token) {
+        String trace = "%032x".formatted(calls.incrementAndGet());
+        Reply reply = Requests.reply(Requests.send(Requests.toolCall(replica, token, "find", Tenants.INVOICES)
+                        .header("traceparent", "00-" + trace + "-00f067aa0ba902b7-01"))
+                .join());
+
+        assertThat(Requests.owners(reply)).hasSize(Tenants.INVOICES_EACH).containsOnly(tenant);
+        String field = reply.json().at("/documents/0").has("number") ? "number" : "total";
+        byTrace.put(trace, new Seen(tenant, field));
+        return field;
     }
 
     private void assertRecordsMatchReplies(List<JsonNode> records) throws Exception {
