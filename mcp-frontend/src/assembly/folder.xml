@@ -30,6 +30,9 @@
   </fileSets>
   <files>
     <file>
+      <source>src/dist/policy.schema.json</source>
+    </file>
+    <file>
       <source>${project.build.directory}/${project.build.finalName}.jar</source>
       <outputDirectory>lib</outputDirectory>
       <destName>porthole.jar</destName>

@@ -25,7 +25,7 @@ import picocli.CommandLine.IVersionProvider;
             "  MCP_HTTP_AUTH_TOKEN        a bearer token for http, of 32 characters or more",
             "All of them are in docs/settings.md."
         },
-        subcommands = {})
+        subcommands = {InitCommand.class, CheckCommand.class, ExplainCommand.class, TokenCommand.class})
 final class RootCommand implements Callable<Integer> {
     static int run(String... arguments) {
         return new CommandLine(new RootCommand())

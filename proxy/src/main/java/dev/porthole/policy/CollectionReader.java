@@ -66,9 +66,9 @@ final class CollectionReader {
             String path = key.strip();
             Set<String> exposed = ceiling == null ? readable : ceiling.readable;
             if (!exposed.isEmpty()
-                    && !FieldPaths.covers(exposed, path)
+                    && !PolicyPaths.covers(exposed, path)
                     && !scopeKeys.contains(path)
-                    && FieldPaths.childIn(exposed, path) == null) {
+                    && PolicyPaths.childIn(exposed, path) == null) {
                 Set<String> used = new LinkedHashSet<>(exposed);
                 used.addAll(scopeKeys);
                 type.mistake(
@@ -80,13 +80,13 @@ final class CollectionReader {
     private CollectionRules rules(Namespace namespace) {
         CollectionRules limit = ceiling == null ? null : ceiling.rules;
         Map<String, Mask> inherited = new LinkedHashMap<>(limit == null ? Map.of() : limit.masks());
-        inherited.keySet().removeIf(path -> !FieldPaths.covers(readable, path));
+        inherited.keySet().removeIf(path -> !PolicyPaths.covers(readable, path));
         Map<String, Node> declared = byPath(node.get("masks"));
         declared.entrySet().removeIf(mask -> !isReadable(mask.getKey(), mask.getValue()));
         Map<String, Mask> masks = MaskReader.read(declared, inherited);
 
         Map<String, FieldType> shown = new LinkedHashMap<>(types);
-        shown.keySet().removeIf(path -> !FieldPaths.covers(readable, path) || isUnderMask(path, masks));
+        shown.keySet().removeIf(path -> !PolicyPaths.covers(readable, path) || isUnderMask(path, masks));
 
         boolean required = limit != null && limit.requireIndex();
         boolean requireIndex = node.get("requireIndex").truth(required);
@@ -96,7 +96,7 @@ final class CollectionReader {
         String description = node.get("description").text();
         return new CollectionRules(
                 namespace,
-                FieldPaths.outermost(readable),
+                PolicyPaths.outermost(readable),
                 subset("filterableFields", limit == null ? null : limit.filterable(), masks),
                 subset("sortableFields", limit == null ? null : limit.sortable(), masks),
                 Collections.unmodifiableMap(shown),
@@ -117,8 +117,8 @@ final class CollectionReader {
         Map<String, Node> paths = listed(list);
         if (ceiling != null && !ceiling.readable.isEmpty()) {
             paths.forEach((path, entry) -> {
-                String masked = FieldPaths.parentIn(ceiling.rules.masks().keySet(), path);
-                if (!FieldPaths.covers(ceiling.readable, path)) {
+                String masked = PolicyPaths.parentIn(ceiling.rules.masks().keySet(), path);
+                if (!PolicyPaths.covers(ceiling.readable, path)) {
                     entry.mistake(Names.quote(path) + " is not in allowedFields" + ONLY_NARROWS
                             + Names.suggest(path, ceiling.readable));
                 } else if (masked != null) {
@@ -153,27 +153,27 @@ final class CollectionReader {
         Node list = node.get(key);
         Map<String, Node> declared = listed(list);
         declared.forEach((path, entry) -> {
-            if (isReadable(path, entry) && limit != null && !FieldPaths.covers(limit, path)) {
+            if (isReadable(path, entry) && limit != null && !PolicyPaths.covers(limit, path)) {
                 entry.mistake(Names.quote(path) + " is not in " + key + ONLY_NARROWS);
             }
         });
         Set<String> paths =
-                limit == null || list.isPresent() ? declared.keySet() : FieldPaths.intersection(limit, readable);
+                limit == null || list.isPresent() ? declared.keySet() : PolicyPaths.intersection(limit, readable);
         paths.removeIf(path -> isUnderMask(path, masks));
         return List.copyOf(paths);
     }
 
     /** A caller never sees what lies beneath a masked path, so not even its name is shown. */
     private static boolean isUnderMask(String path, Map<String, Mask> masks) {
-        return FieldPaths.parentIn(masks.keySet(), path) != null;
+        return PolicyPaths.parentIn(masks.keySet(), path) != null;
     }
 
     private boolean isReadable(String path, Node entry) {
         // With no allowedFields there is a mistake already, and one for each path would only bury it.
-        if (readable.isEmpty() || FieldPaths.covers(readable, path)) {
+        if (readable.isEmpty() || PolicyPaths.covers(readable, path)) {
             return true;
         }
-        String child = FieldPaths.childIn(readable, path);
+        String child = PolicyPaths.childIn(readable, path);
         entry.mistake(
                 child == null
                         ? Names.quote(path) + " is not in allowedFields." + Names.suggest(path, readable)
@@ -204,7 +204,7 @@ final class CollectionReader {
     }
 
     private static boolean isPath(String path, Node entry) {
-        String fault = FieldPaths.fault(path);
+        String fault = PolicyPaths.fault(path);
         if (fault != null) {
             entry.mistake(Names.quote(path) + " is not a field path. " + fault);
             return false;

@@ -37,7 +37,7 @@ final class MaskReader {
             if (mask == null) {
                 return;
             }
-            String parent = FieldPaths.parentIn(declared.keySet(), path);
+            String parent = PolicyPaths.parentIn(declared.keySet(), path);
             if (parent != null) {
                 node.mistake(
                         "The mask of " + Names.quote(parent) + " already replaces this field. Keep one of the two.");
@@ -45,7 +45,7 @@ final class MaskReader {
                 node.mistake("A role cannot change a mask that \"databases\" sets, since that could show more."
                         + " To show less, leave the field out of the role's allowedFields.");
             } else {
-                masks.keySet().removeIf(masked -> FieldPaths.isBeneath(masked, path));
+                masks.keySet().removeIf(masked -> PolicyPaths.isBeneath(masked, path));
                 masks.put(path, mask);
             }
         });
@@ -54,10 +54,10 @@ final class MaskReader {
 
     /** Masks read the stored value, so even a constant can tell apart what another mask turns into null. */
     private static boolean couldLoosen(String path, Mask mask, Map<String, Mask> inherited) {
-        if (FieldPaths.covers(inherited.keySet(), path)) {
+        if (PolicyPaths.covers(inherited.keySet(), path)) {
             return !mask.equals(inherited.get(path));
         }
-        return !(mask instanceof Mask.Constant) && FieldPaths.childIn(inherited.keySet(), path) != null;
+        return !(mask instanceof Mask.Constant) && PolicyPaths.childIn(inherited.keySet(), path) != null;
     }
 
     private static @Nullable Mask mask(Node node) {

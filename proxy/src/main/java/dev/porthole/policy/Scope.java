@@ -1,9 +1,12 @@
 package dev.porthole.policy;
 
 import dev.porthole.command.FieldType;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.bson.BsonDocument;
+import org.bson.BsonString;
 import org.bson.BsonValue;
 import org.jspecify.annotations.Nullable;
 
@@ -37,4 +40,22 @@ public interface Scope {
 
     /** For the operator, never for a caller. */
     List<Condition> conditions();
+
+    /** The names of the claims that it needs. For the operator, never for a caller. */
+    default Set<String> claims() {
+        Set<String> names = new LinkedHashSet<>();
+        collectClaims(written(), names);
+        return names;
+    }
+
+    private static void collectClaims(BsonValue value, Set<String> names) {
+        if (value instanceof BsonDocument document) {
+            if (document.get("$claim") instanceof BsonString name) {
+                names.add(name.getValue());
+            }
+            document.values().forEach(member -> collectClaims(member, names));
+        } else if (value.isArray()) {
+            value.asArray().forEach(element -> collectClaims(element, names));
+        }
+    }
 }

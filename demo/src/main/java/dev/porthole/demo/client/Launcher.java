@@ -25,6 +25,7 @@ public final class Launcher {
 
     private final Map<String, String> settings = new HashMap<>();
     private @Nullable String policy;
+    private @Nullable Path program;
 
     /** What a command printed, and its exit status. */
     public record Finished(int status, String stdout, String stderr) {}
@@ -48,6 +49,12 @@ public final class Launcher {
     public Launcher policy(Path file) {
         policy = null;
         return set("MCP_CONFIG_PATH", file.toString());
+    }
+
+    /** Runs another copy of the launcher, such as one unpacked from the archive. */
+    public Launcher program(Path launcher) {
+        program = launcher;
+        return this;
     }
 
     public Porthole stdio() {
@@ -81,7 +88,7 @@ public final class Launcher {
     }
 
     private ServerProcess start(Map<String, String> defaults, List<String> arguments) {
-        List<String> command = new ArrayList<>(List.of(Project.launcher().toString()));
+        List<String> command = new ArrayList<>(List.of((program == null ? Project.launcher() : program).toString()));
         command.addAll(arguments);
         Path folder = Folders.temporary("server");
         Map<String, String> all = new HashMap<>(defaults);

@@ -1,16 +1,17 @@
 package dev.porthole.policy;
 
+import dev.porthole.command.FieldPaths;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Dotted field paths, where a path covers everything beneath it. */
-public final class FieldPaths {
+/** Which paths a policy can hold, and how its lists of them relate. */
+public final class PolicyPaths {
     private static final int MAX_PARTS = 100;
 
-    private FieldPaths() {}
+    private PolicyPaths() {}
 
     /** Why a policy cannot hold this path; null if it can. */
     public static @Nullable String fault(String path) {
@@ -29,24 +30,15 @@ public final class FieldPaths {
             if (part.equals("*") || part.equals("**")) {
                 return "There are no wildcards. List each field; a path covers everything beneath it.";
             }
-            if ((i > 0 && isPosition(part)) || (part.endsWith("]") && part.matches(".*\\[(\\d*|\\*)]"))) {
+            if ((i > 0 && FieldPaths.isPosition(part)) || (part.endsWith("]") && part.matches(".*\\[(\\d*|\\*)]"))) {
                 return "A field path cannot name an array position. \"items.sku\" covers every element of \"items\".";
             }
         }
         return parts.length > MAX_PARTS ? "A field path can have at most " + MAX_PARTS + " parts." : null;
     }
 
-    public static boolean isPosition(String part) {
-        for (int i = 0; i < part.length(); i++) {
-            if (part.charAt(i) < '0' || part.charAt(i) > '9') {
-                return false;
-            }
-        }
-        return !part.isEmpty();
-    }
-
     public static boolean isBeneath(String path, String parent) {
-        return path.length() > parent.length() && path.charAt(parent.length()) == '.' && path.startsWith(parent);
+        return path.length() > parent.length() && FieldPaths.covers(parent, path);
     }
 
     /** Whether the path is one of these, or lies beneath one. */
