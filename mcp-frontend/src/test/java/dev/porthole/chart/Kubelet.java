@@ -10,6 +10,7 @@ import dev.porthole.demo.client.Porthole;
 import dev.porthole.demo.process.Folders;
 import dev.porthole.demo.process.Loopback;
 import dev.porthole.demo.process.Programs;
+import dev.porthole.demo.process.Project;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -44,9 +45,17 @@ final class Kubelet {
                 .as("the image's entry point, with no arguments, is the launcher")
                 .isFalse();
         syncVolumes();
-        Launcher launcher = new Launcher();
+        Launcher launcher = new Launcher().set("JAVA_OPTS", "--limit-modules=" + imageModules());
         environmentOf("porthole").forEach((name, value) -> launcher.set(name, localised(value)));
         return launcher.http();
+    }
+
+    /** The Java modules of the image. Before Java 22, elliptic curves were outside java.base. */
+    private static String imageModules() {
+        Matcher modules = Pattern.compile("ARG MODULES=(\\S+)")
+                .matcher(Folders.read(Project.root().resolve("Dockerfile")));
+        assertThat(modules.find()).isTrue();
+        return modules.group(1) + (Runtime.version().feature() < 22 ? ",jdk.crypto.ec" : "");
     }
 
     private String localised(String value) {
