@@ -18,7 +18,9 @@ public final class ReadRules {
             "find",
             Set.of("filter", "projection", "sort", "hint", "skip", "limit", "batchSize", "singleBatch", "allowDiskUse"),
             "aggregate",
-            Set.of("pipeline", "cursor", "hint", "collation", "allowDiskUse"));
+            Set.of("pipeline", "cursor", "hint", "collation", "allowDiskUse"),
+            "explain",
+            Set.of("verbosity"));
 
     private static final Map<String, Set<String>> METADATA = Map.of(
             "listCollections", Set.of("filter", "nameOnly", "authorizedCollections", "cursor"),
@@ -53,12 +55,20 @@ public final class ReadRules {
     private static void verifyRead(Body body, Bounds.Reads bounds) {
         BsonCursor command = body.command(READS, bounds.database(), bounds.maxTimeMs());
         PipelineRules pipelines = new PipelineRules(bounds.collections());
-        Exposure exposure = pipelines.exposed(command.string());
-        if (command.name().equals("aggregate")) {
-            pipelines.verifyRead(body.field("pipeline"), exposure);
-            requireLastStageLimits(body.field("pipeline"), bounds.limit());
-            return;
+        switch (command.name()) {
+            case "aggregate" -> {
+                pipelines.verifyRead(body.field("pipeline"), pipelines.exposed(command.string()));
+                requireLastStageLimits(body.field("pipeline"), bounds.limit());
+            }
+            case "explain" -> {
+                Body find = explained(body, command, Set.of("filter", "sort", "projection", "limit"));
+                verifyFind(find, pipelines.exposed(find.field("find").string()), bounds);
+            }
+            default -> verifyFind(body, pipelines.exposed(command.string()), bounds);
         }
+    }
+
+    private static void verifyFind(Body body, Exposure exposure, Bounds.Reads bounds) {
         StoredRules stored = new StoredRules(exposure);
         stored.verifyScopedFilter(body.field("filter"));
         require(!stored.verifyProjection(body.field("projection")), "a find cannot mask");
@@ -72,11 +82,19 @@ public final class ReadRules {
     private static void verifyMetadata(Body body, Bounds.Metadata bounds) {
         BsonCursor command = body.command(METADATA, bounds.database(), bounds.maxTimeMs());
         if (command.name().equals("explain")) {
-            require(body.field("verbosity").string().equals("queryPlanner"), "an explain that runs its query");
-            for (BsonCursor explained = Encoded.document(command); explained.next(); ) {
-                require(Set.of("find", "hint").contains(explained.name()), "an explain of more than an index");
-            }
+            explained(body, command, Set.of("hint"));
         }
+    }
+
+    /** The find inside an explain that only plans. */
+    private static Body explained(Body body, BsonCursor command, Set<String> options) {
+        require(body.field("verbosity").string().equals("queryPlanner"), "an explain that runs its query");
+        BsonCursor find = Encoded.document(command);
+        require(find.next() && find.name().equals("find"), "unknown command");
+        while (find.next()) {
+            require(options.contains(find.name()), "unknown option");
+        }
+        return new Body(command.bytes(), command.valueStart());
     }
 
     private static void verifySample(Body body, Bounds.Sample bounds) {

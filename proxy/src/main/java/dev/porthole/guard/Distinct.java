@@ -14,6 +14,7 @@ import java.util.Map;
 import org.bson.BsonBoolean;
 import org.bson.BsonDocument;
 import org.bson.BsonInt32;
+import org.bson.BsonNull;
 import org.bson.BsonString;
 import org.bson.BsonValue;
 
@@ -29,7 +30,11 @@ final class Distinct {
     static void check(Place place, String written, Location at) {
         String path = written.startsWith("$") ? written.substring(1) : written;
         Work work = place.work();
-        work.locate(path, at);
+        boolean isWhole = work.locate(path, at).shape().isWhole();
+        if (isWhole && path.indexOf('.') < 0) {
+            Read read = place.context().reads().get(0);
+            read.shortcut = new Read.Shortcut(path, groupedFirst(read, path));
+        }
         String name = FieldPaths.root(path);
         BsonString value = text("$" + name);
         String[] segments = path.split("\\.", -1);
@@ -48,10 +53,28 @@ final class Distinct {
         add(place, doc("$unwind", doc("path", value).append("preserveNullAndEmptyArrays", BsonBoolean.TRUE)));
         Step.Condition present = new Step.Condition(doc(name, doc("$exists", BsonBoolean.TRUE)), Hazard.NONE, false);
         place.steps().add(new Step.Match(List.of(present)));
-        Stream.Identity identity = Stream.Identity.WRAPPED_ID;
-        place.steps()
-                .add(new Step.Group(doc("$group", doc(ID, value)), Hazard.NONE, Order.ANY, false, identity, List.of()));
-        place.stream().replace(Shape.object(Map.of(ID, Shape.ANY)), identity);
+        place.steps().add(groupBy(value, false));
+        place.stream().replace(Shape.object(Map.of(ID, Shape.ANY)), Stream.Identity.WRAPPED_ID);
+    }
+
+    /** An index cannot tell null from missing. So its null is dropped, and a second read looks for one stored null. */
+    private static List<Step> groupedFirst(Read read, String name) {
+        Read nulls = new Read(read.scoped, read.at);
+        nulls.steps.addAll(read.steps);
+        nulls.steps.add(new Step.Match(List.of(
+                new Step.Condition(doc(name, doc("$type", text("null"))), Hazard.NONE, true))));
+        nulls.steps.add(groupBy(BsonNull.VALUE, true));
+        BsonDocument union = doc("coll", text(read.source().namespace().collection()));
+        return List.of(
+                groupBy(text("$" + name), true),
+                new Step.Plain(doc("$unwind", text("$_id")), Flow.EACH, Hazard.NONE),
+                new Step.Join("$unionWith", union, nulls, Hazard.NONE),
+                groupBy(text("$_id"), false));
+    }
+
+    private static Step groupBy(BsonValue key, boolean direct) {
+        return new Step.Group(
+                doc("$group", doc(ID, key)), Hazard.NONE, Order.ANY, direct, Stream.Identity.WRAPPED_ID, List.of());
     }
 
     private static void add(Place place, BsonDocument stage) {

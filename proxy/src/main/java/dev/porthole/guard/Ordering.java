@@ -12,11 +12,24 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Chooses the order in which a collection is read. Ending the sort with {@code _id} is always right. Where that would
- * cost an index its use, the index is hinted instead, if it has no hidden key and no other suits the filter.
+ * cost an index its use, the index is hinted instead, if it has no hidden key and the planner would pick it.
  */
 final class Ordering {
-    /** @param streams whether an index gives the order, so that MongoDB can stop early */
-    record Choice(@Nullable BsonDocument sort, @Nullable BsonDocument hint, boolean streams) {}
+    /**
+     * An order, and how to get it.
+     *
+     * @param streams whether an index gives the order, so that MongoDB can stop early
+     * @param inDoubt a sort that one index could serve while another could serve the filter, for the planner to judge
+     */
+    record Choice(
+            @Nullable BsonDocument sort,
+            @Nullable BsonDocument hint,
+            boolean streams,
+            @Nullable BsonDocument inDoubt) {
+        Choice(@Nullable BsonDocument sort, @Nullable BsonDocument hint, boolean streams) {
+            this(sort, hint, streams, null);
+        }
+    }
 
     private static final Choice AS_STORED = new Choice(null, null, true);
     private static final Choice BY_ID = new Choice(Bson.doc(ID, Bson.ONE), null, true);
@@ -29,13 +42,20 @@ final class Ordering {
     private final Constraints constraints;
     private final boolean sharded;
     private final boolean mayHint;
+    private final @Nullable BsonDocument plannersPick;
 
-    Ordering(Source source, CollectionFacts facts, Constraints constraints, boolean sharded, boolean mayHint) {
+    Ordering(
+            Source source,
+            CollectionFacts facts,
+            Constraints constraints,
+            Circumstances circumstances,
+            boolean isFirst) {
         this.source = source;
         this.facts = facts;
         this.constraints = constraints;
-        this.sharded = sharded;
-        this.mayHint = mayHint && !sharded && facts.ordinary;
+        this.sharded = circumstances.deployment().sharded();
+        this.mayHint = isFirst && circumstances.deployment().oneMember() && !sharded && facts.ordinary;
+        this.plannersPick = circumstances.plannersPick();
     }
 
     Choice choose(@Nullable BsonDocument sort, Order needed) {
@@ -55,7 +75,10 @@ final class Ordering {
         }
         BsonDocument down = sort.clone().append(ID, new BsonInt32(-1));
         BsonDocument settled = isServed(down) ? down : sort.clone().append(ID, Bson.ONE);
-        return new Choice(settled, null, isServed(settled));
+        boolean inDoubt = plannersPick == null
+                && mayHint
+                && facts.indexes.stream().anyMatch(other -> isHintable(other) && gives(other, sort));
+        return new Choice(settled, null, isServed(settled), inDoubt ? sort : null);
     }
 
     /** Whether MongoDB could pick a scan whose order a hidden key decides. */
@@ -107,15 +130,24 @@ final class Ordering {
         for (Index index : mayHint ? facts.indexes : List.<Index>of()) {
             boolean suits = sort == null ? !narrowed(index).isEmpty() : gives(index, sort);
             if (suits
-                    && index.complete()
-                    && index.flat()
-                    && !hasHiddenKey(index)
-                    && !hasRival(index)
+                    && isHintable(index)
+                    && (!hasRival(index)
+                            || (plannersPick != null
+                                    && plannersPick.toJson().equals(index.keys().toJson())))
                     && (best == null || narrowed(index).size() > narrowed(best).size())) {
                 best = index;
             }
         }
         return best;
+    }
+
+    private boolean isHintable(Index index) {
+        return index.complete() && index.flat() && !hasHiddenKey(index);
+    }
+
+    /** Whether an index can step from one value of the path to the next, without reading the documents between. */
+    boolean listsValuesOf(String path) {
+        return facts.indexes.stream().anyMatch(index -> index.complete() && gives(index, Bson.doc(path, Bson.ONE)));
     }
 
     /** The leading keys that bound a scan of the index. */

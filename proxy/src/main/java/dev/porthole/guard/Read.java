@@ -5,12 +5,20 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** One read of a collection: the checked steps that follow it, and the fields that they use. */
 final class Read {
+    /** Steps with the same result as those after the filter, which are faster where an index lists the path's values. */
+    record Shortcut(String path, List<Step> steps) {}
+
     final Source.Scoped scoped;
     final Location at;
     final List<Step> steps = new ArrayList<>();
+
+    @Nullable
+    Shortcut shortcut;
+
     private final Set<String> used = new LinkedHashSet<>();
     private boolean usesEverything;
 

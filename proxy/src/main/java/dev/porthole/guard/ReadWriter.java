@@ -19,7 +19,10 @@ import org.jspecify.annotations.Nullable;
  * and then the caller's stages. Harmless filters and sorts move ahead of the projection, where indexes can serve them.
  */
 final class ReadWriter {
-    record Written(BsonArray stages, @Nullable BsonDocument hint) {}
+    record Written(
+            BsonArray stages,
+            @Nullable BsonDocument hint,
+            @Nullable BsonDocument sortInDoubt) {}
 
     private final Rewrite rewrite;
     private final Read read;
@@ -31,6 +34,8 @@ final class ReadWriter {
 
     /** False where a filter beside the scope would decide whether the scope fails on a hidden document. */
     private final boolean mayMove;
+
+    private @Nullable BsonDocument sortInDoubt;
 
     ReadWriter(Rewrite rewrite, Read read) {
         this.rewrite = rewrite;
@@ -55,12 +60,15 @@ final class ReadWriter {
 
     private Written write(Order atEnd, boolean isFirst, boolean filtered) {
         boolean moved = writeMatch();
-        Ordering ordering = new Ordering(
-                source,
-                facts,
-                constraints,
-                rewrite.deployment().sharded(),
-                isFirst && rewrite.deployment().oneMember());
+        Ordering ordering = new Ordering(source, facts, constraints, rewrite.circumstances(), isFirst);
+        Read.Shortcut shortcut = read.shortcut;
+        if (shortcut != null
+                && mayMove
+                && !(steps.get(0) instanceof Step.Match)
+                && ordering.listsValuesOf(shortcut.path())) {
+            steps.clear();
+            steps.addAll(shortcut.steps());
+        }
         Choice choice = chooseOrder(ordering, atEnd);
         if (source.rules.requireIndex()) {
             boolean stopsEarly = !moved && !filtered && choice.streams() && takesOnlyFirstRows(isFirst);
@@ -76,7 +84,7 @@ final class ReadWriter {
             writer.barrier();
         }
         writer.write(steps, atEnd);
-        return new Written(stages, choice.hint());
+        return new Written(stages, choice.hint(), sortInDoubt);
     }
 
     /** Writes the scope with the conditions that may stand beside it, and tells whether there were any. */
@@ -121,6 +129,7 @@ final class ReadWriter {
                     rest.remove(i);
                     Choice ahead = ordering.choose(
                             sort.keys(), rewrite.needs().along(rest, atEnd).get(0));
+                    sortInDoubt = ahead.inDoubt();
                     if (!crossesWork || ahead.streams()) {
                         steps.remove(i);
                         return ahead;
@@ -159,6 +168,12 @@ final class ReadWriter {
             return;
         }
         Set<String> fields = read.fields();
+        if (!read.needsAllFields()
+                && source.showsWhole(Bson.ID)
+                && steps.stream().anyMatch(Step.Sort.class::isInstance)) {
+            // A sort that stayed behind settles its ties by _id.
+            fields.add(Bson.ID);
+        }
         if (fields.isEmpty()) {
             // An empty projection would keep everything.
             fields = Set.of(source.rules.readable().get(0));

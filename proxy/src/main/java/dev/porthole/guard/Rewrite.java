@@ -5,7 +5,6 @@ import static dev.porthole.guard.Bson.doc;
 
 import dev.porthole.command.Bounds;
 import dev.porthole.command.Bounds.Exposure;
-import dev.porthole.command.Deployment;
 import dev.porthole.command.Refusal;
 import dev.porthole.command.Tool;
 import java.util.HashMap;
@@ -21,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** Turns one checked query into the command to send. */
 final class Rewrite {
     private static final int WIRE_VERSION_5_2 = 15;
+    private static final int TYPICAL_PAGE = 50;
     private static final BsonDocument SIMPLE = doc("locale", Bson.text("simple"));
     private static final Map<String, String> FIND_OPTIONS =
             Map.of("$match", "filter", "$sort", "sort", "$project", "projection");
@@ -60,8 +60,8 @@ final class Rewrite {
         return anyUnknown || known == null || circumstances.of(known).comparesBytes();
     }
 
-    Deployment deployment() {
-        return circumstances.deployment();
+    Circumstances circumstances() {
+        return circumstances;
     }
 
     OrderNeeds needs() {
@@ -75,7 +75,7 @@ final class Rewrite {
     }
 
     boolean canSortArrays() {
-        return deployment().wireVersion() >= WIRE_VERSION_5_2;
+        return circumstances.deployment().wireVersion() >= WIRE_VERSION_5_2;
     }
 
     static BsonValue sorted(BsonValue array) {
@@ -116,11 +116,27 @@ final class Rewrite {
         if (body.containsKey("sort") || body.containsKey("pipeline")) {
             body.put("allowDiskUse", BsonBoolean.TRUE);
         }
+        BsonDocument sortInDoubt = written.sortInDoubt();
+        GuardedCommand question = sortInDoubt == null ? null : question(collection, written.stages(), sortInDoubt);
+        return guarded(body, limit, question);
+    }
+
+    /** The same for every page, so that on unchanged data every page gets the same plan. */
+    private GuardedCommand question(BsonValue collection, BsonArray stages, BsonDocument sort) {
+        BsonDocument find = doc("find", collection)
+                .append("filter", stages.get(0).asDocument().getDocument("$match", new BsonDocument()))
+                .append("sort", sort)
+                .append("projection", Source.projectionOf(List.of(sort.getFirstKey())))
+                .append("limit", new BsonInt64(TYPICAL_PAGE));
+        return guarded(doc("explain", find).append("verbosity", Bson.text("queryPlanner")), TYPICAL_PAGE, null);
+    }
+
+    private GuardedCommand guarded(BsonDocument body, long limit, @Nullable GuardedCommand question) {
         Map<String, Exposure> exposures = new HashMap<>();
         query.reads.forEach(read -> exposures.put(read.source().namespace().collection(), read.scoped.exposure()));
-        String database = first.source().namespace().database();
+        String database = query.reads.get(0).source().namespace().database();
         return new GuardedCommand(
-                database, body, new Bounds.Reads(database, exposures, limit, circumstances.maxTimeMs()));
+                database, body, new Bounds.Reads(database, exposures, limit, circumstances.maxTimeMs()), question);
     }
 
     /** A read that ends with its projection is a plain find, which costs MongoDB less. */

@@ -90,8 +90,11 @@ final class Source {
     Set<String> readableAround(Collection<String> paths) {
         Set<String> found = new LinkedHashSet<>();
         for (String path : paths) {
-            for (String candidate : readableByRoot.getOrDefault(FieldPaths.root(path), List.of())) {
-                if (FieldPaths.covers(candidate, path) || FieldPaths.covers(path, candidate)) {
+            List<String> kin = readableByRoot.getOrDefault(FieldPaths.root(path), List.of());
+            // A path that only another collection or an earlier stage supplies still depends on its stored parents.
+            boolean onlyParents = !FieldPaths.overlaps(kin, path);
+            for (String candidate : kin) {
+                if (onlyParents || FieldPaths.covers(candidate, path) || FieldPaths.covers(path, candidate)) {
                     found.add(candidate);
                 }
             }

@@ -11,7 +11,6 @@ import dev.porthole.guard.GuardedCommand;
 import io.netty.channel.EventLoop;
 import io.netty.util.concurrent.Future;
 import io.netty.util.concurrent.Promise;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -26,7 +25,6 @@ final class Call {
     private final EventLoop loop;
     private final long deadlineNanos;
     private final Promise<Page> page;
-    private @Nullable Future<Void> running;
 
     Call(
             Cluster cluster,
@@ -45,27 +43,25 @@ final class Call {
     }
 
     Future<Page> start() {
-        page.addListener(done -> {
-            if (done.isCancelled() && running != null) {
-                running.cancel(false);
-            }
-        });
+
         Futures.then(catalog.circumstances(query, loop, deadlineNanos), page, this::send);
         return page;
     }
 
     private void send(Circumstances circumstances) {
-        GuardedCommand command = query.rewrite(circumstances);
+        catalog.plan(query, circumstances, loop, deadlineNanos, page, this::send);
+    }
+
+    private void send(GuardedCommand command, Circumstances circumstances) {
         PageWriter writer = switch (query.tool()) {
             case COUNT -> PageWriter.count();
             case DISTINCT -> PageWriter.values(query.skip(), query.limit(), maxBytes, query.isRepeatable());
             case FIND, AGGREGATE -> PageWriter.documents(query.skip(), query.limit(), maxBytes, query.isRepeatable());
         };
-        Future<Void> sent = cluster.run(command, writer, loop, deadlineNanos);
-        running = sent;
+        Future<Void> sent = Futures.cancelledWith(page, cluster.run(command, writer, loop, deadlineNanos));
         sent.addListener(done -> {
             if (done.cause() instanceof ServerError error) {
-                Futures.then(loop.newSucceededFuture(error), page, failed -> recover(failed, command, circumstances));
+                Futures.attempt(page, () -> recover(error, command, circumstances));
             } else {
                 Futures.then(sent, page, nothing -> page.trySuccess(writer.finish()));
             }

@@ -6,6 +6,7 @@ import dev.porthole.command.Namespace;
 import dev.porthole.guard.CheckedQuery;
 import dev.porthole.guard.Circumstances;
 import dev.porthole.guard.CollectionFacts;
+import dev.porthole.guard.GuardedCommand;
 import dev.porthole.guard.OwnCommands;
 import io.netty.channel.EventLoop;
 import io.netty.util.concurrent.Future;
@@ -14,9 +15,12 @@ import io.netty.util.concurrent.PromiseNotifier;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
+import org.bson.BsonDocument;
 
 /** Keeps the indexes and collations of the collections in use for a few seconds. It keeps no documents. */
 final class Catalog {
@@ -47,6 +51,28 @@ final class Catalog {
             gather(query.namespaces().iterator(), gathering, loop, deadlineNanos, all);
         });
         return all;
+    }
+
+    /** Rewrites the query, after asking the planner where only it can tell which index to keep. */
+    void plan(
+            CheckedQuery query,
+            Circumstances known,
+            EventLoop loop,
+            long deadlineNanos,
+            Promise<?> outcome,
+            BiConsumer<GuardedCommand, Circumstances> next) {
+        GuardedCommand command = query.rewrite(known);
+        GuardedCommand question = command.question();
+        if (question == null) {
+            next.accept(command, known);
+            return;
+        }
+        Future<List<BsonDocument>> reply =
+                Futures.cancelledWith(outcome, Documents.of(cluster, question, loop, deadlineNanos));
+        Documents.thenEvenIfRefused(reply, outcome, (plans, error) -> {
+            Circumstances answered = known.answered(plans.isEmpty() ? new BsonDocument() : plans.get(0));
+            next.accept(query.rewrite(answered), answered);
+        });
     }
 
     void forget(Namespace namespace) {

@@ -2,6 +2,7 @@ package dev.porthole.proxy;
 
 import dev.porthole.cluster.Cluster;
 import dev.porthole.command.Rows;
+import dev.porthole.command.ServerError;
 import dev.porthole.ejson.BsonCursor;
 import dev.porthole.guard.GuardedCommand;
 import io.netty.channel.EventLoop;
@@ -9,9 +10,11 @@ import io.netty.util.concurrent.Future;
 import io.netty.util.concurrent.Promise;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiConsumer;
 import org.bson.BsonDocument;
 import org.bson.RawBsonDocument;
 import org.bson.codecs.BsonDocumentCodec;
+import org.jspecify.annotations.Nullable;
 
 /** Gathers the rows of one of Porthole's own commands. */
 final class Documents implements Rows {
@@ -27,8 +30,25 @@ final class Documents implements Rows {
     static Future<List<BsonDocument>> of(Cluster cluster, GuardedCommand command, EventLoop loop, long deadlineNanos) {
         Documents documents = new Documents();
         Promise<List<BsonDocument>> all = loop.newPromise();
-        Futures.then(cluster.run(command, documents, loop, deadlineNanos), all, done -> all.trySuccess(documents.rows));
+        Futures.then(
+                Futures.cancelledWith(all, cluster.run(command, documents, loop, deadlineNanos)),
+                all,
+                done -> all.trySuccess(documents.rows));
         return all;
+    }
+
+    /** MongoDB's refusal is an answer, with no rows. Failing to reach it is not. */
+    static void thenEvenIfRefused(
+            Future<List<BsonDocument>> rows,
+            Promise<?> outcome,
+            BiConsumer<List<BsonDocument>, @Nullable ServerError> next) {
+        rows.addListener(done -> {
+            if (done.cause() instanceof ServerError error) {
+                Futures.attempt(outcome, () -> next.accept(List.of(), error));
+            } else {
+                Futures.then(rows, outcome, found -> next.accept(found, null));
+            }
+        });
     }
 
     @Override

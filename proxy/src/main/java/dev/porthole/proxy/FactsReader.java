@@ -7,6 +7,7 @@ import dev.porthole.command.ServerError;
 import dev.porthole.guard.CollectionFacts;
 import dev.porthole.guard.GuardedCommand;
 import dev.porthole.guard.OwnCommands;
+import dev.porthole.guard.Plans;
 import io.netty.channel.EventLoop;
 import io.netty.util.concurrent.Future;
 import io.netty.util.concurrent.Promise;
@@ -15,9 +16,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
-import org.bson.BsonBoolean;
 import org.bson.BsonDocument;
-import org.bson.BsonValue;
 import org.jspecify.annotations.Nullable;
 
 /** Asks MongoDB about one collection. What the account may not ask stays unknown. */
@@ -71,7 +70,7 @@ final class FactsReader {
             BsonDocument keys = index.getDocument("key");
             if (!keys.keySet().equals(Set.of("_id")) && CollectionFacts.isHintable(index, indexes)) {
                 ask(commands.explainIndex(namespace, keys), (plan, error) -> {
-                    if (plan.stream().anyMatch(FactsReader::scansFlatIndex)) {
+                    if (plan.stream().anyMatch(Plans::scansFlatIndex)) {
                         flat.add(keys.toJson());
                     }
                     probe(indexes, left);
@@ -82,21 +81,7 @@ final class FactsReader {
         facts.trySuccess(CollectionFacts.of(indexes, null, flat));
     }
 
-    private static boolean scansFlatIndex(BsonValue plan) {
-        return plan instanceof BsonDocument stage
-                && (BsonBoolean.FALSE.equals(stage.get("isMultiKey"))
-                        || stage.values().stream().anyMatch(FactsReader::scansFlatIndex));
-    }
-
-    /** MongoDB's refusal is an answer, with no rows. Failing to reach it is not. */
     private void ask(GuardedCommand command, BiConsumer<List<BsonDocument>, @Nullable ServerError> next) {
-        Future<List<BsonDocument>> rows = Documents.of(cluster, command, loop, deadlineNanos);
-        rows.addListener(done -> {
-            if (done.cause() instanceof ServerError error) {
-                Futures.then(loop.newSucceededFuture(error), facts, refused -> next.accept(List.of(), refused));
-            } else {
-                Futures.then(rows, facts, found -> next.accept(found, null));
-            }
-        });
+        Documents.thenEvenIfRefused(Documents.of(cluster, command, loop, deadlineNanos), facts, next);
     }
 }

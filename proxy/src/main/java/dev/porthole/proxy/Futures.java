@@ -13,12 +13,27 @@ final class Futures {
             step.addListener(done -> then(step, outcome, next));
         } else if (!step.isSuccess()) {
             outcome.tryFailure(step.cause());
-        } else if (!outcome.isDone()) {
-            try {
-                next.accept(step.getNow());
-            } catch (RuntimeException e) {
-                outcome.tryFailure(e);
-            }
+        } else {
+            attempt(outcome, () -> next.accept(step.getNow()));
         }
+    }
+
+    static void attempt(Promise<?> outcome, Runnable step) {
+        try {
+            if (!outcome.isDone()) {
+                step.run();
+            }
+        } catch (RuntimeException e) {
+            outcome.tryFailure(e);
+        }
+    }
+
+    static <T> Future<T> cancelledWith(Future<?> outcome, Future<T> step) {
+        outcome.addListener(done -> {
+            if (done.isCancelled()) {
+                step.cancel(false);
+            }
+        });
+        return step;
     }
 }

@@ -92,10 +92,17 @@ public final class Proxy implements AutoCloseable {
     /** The command that {@link #run} would send. */
     public Future<BsonDocument> explain(CheckedQuery query, EventLoop loop) {
         Promise<BsonDocument> shown = loop.newPromise();
+        long deadline = deadline();
         loop.execute(() -> Futures.then(
-                catalog.circumstances(query, loop, deadline()),
+                catalog.circumstances(query, loop, deadline),
                 shown,
-                circumstances -> shown.trySuccess(show(query.rewrite(circumstances), settings))));
+                known -> catalog.plan(
+                        query,
+                        known,
+                        loop,
+                        deadline,
+                        shown,
+                        (command, used) -> shown.trySuccess(show(command, settings)))));
         return shown;
     }
 

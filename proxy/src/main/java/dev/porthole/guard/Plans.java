@@ -1,0 +1,34 @@
+package dev.porthole.guard;
+
+import org.bson.BsonBoolean;
+import org.bson.BsonDocument;
+
+/** Reads the reply to an {@code explain}. */
+public final class Plans {
+    private Plans() {}
+
+    /** Whether the plan scans an index that holds no arrays. */
+    public static boolean scansFlatIndex(BsonDocument explained) {
+        return BsonBoolean.FALSE.equals(scanWithoutSort(explained).get("isMultiKey"));
+    }
+
+    /** The keys of the index that gives the plan its order, or none. */
+    static BsonDocument indexThatSorts(BsonDocument explained) {
+        return scanWithoutSort(explained).getDocument("keyPattern", new BsonDocument());
+    }
+
+    private static BsonDocument scanWithoutSort(BsonDocument explained) {
+        BsonDocument none = new BsonDocument();
+        BsonDocument winner = explained.getDocument("queryPlanner", none).getDocument("winningPlan", none);
+        BsonDocument stage = winner.getDocument("queryPlan", winner);
+        while (!stage.isEmpty() && !stage.containsKey("keyPattern")) {
+            if (Bson.text("SORT").equals(stage.get("stage"))) {
+                return none;
+            }
+            stage = stage.isArray("inputStages")
+                    ? stage.getArray("inputStages").get(0).asDocument()
+                    : stage.getDocument("inputStage", none);
+        }
+        return stage;
+    }
+}
