@@ -3,13 +3,12 @@ FROM --platform=$BUILDPLATFORM maven:3.9-eclipse-temurin-25 AS build
 WORKDIR /source
 COPY . .
 RUN --mount=type=cache,target=/root/.m2 mvn --batch-mode --quiet -Dmaven.test.skip package
-# The launcher knows its archive by a listing of the jars and of java, and ls changes format when a file turns six months old.
-RUN rm -rf mcp-frontend/target/porthole/lib/archives && touch --date=2020-01-01 mcp-frontend/target/porthole/lib/*.jar
+# The build's own start-up archive fits only the build's JDK.
+RUN rm -rf mcp-frontend/target/porthole/lib/archives
 
 FROM eclipse-temurin:25-jdk AS runtime
 ARG MODULES=java.base,java.logging,java.management,java.naming,java.net.http,java.security.sasl,java.xml,jdk.naming.dns,jdk.net,jdk.unsupported
-RUN jlink --add-modules "$MODULES" --no-header-files --no-man-pages --output /opt/java \
-    && touch --date=2020-01-01 /opt/java/bin/java
+RUN jlink --add-modules "$MODULES" --no-header-files --no-man-pages --output /opt/java
 
 FROM debian:13-slim
 COPY --from=runtime /opt/java /opt/java
