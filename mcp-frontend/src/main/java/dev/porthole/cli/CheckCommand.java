@@ -1,9 +1,9 @@
 package dev.porthole.cli;
 
-import dev.porthole.authoring.AccessTable;
-import dev.porthole.authoring.Finding;
-import dev.porthole.authoring.Finding.Severity;
-import dev.porthole.authoring.Review;
+import dev.porthole.cli.authoring.AccessTable;
+import dev.porthole.cli.authoring.Finding;
+import dev.porthole.cli.authoring.Finding.Severity;
+import dev.porthole.cli.authoring.Review;
 import dev.porthole.policy.Policy;
 import dev.porthole.policy.PolicyException;
 import java.nio.file.Path;

@@ -1,7 +1,7 @@
 package dev.porthole.cli;
 
-import dev.porthole.authoring.Draft;
-import dev.porthole.authoring.Finding;
+import dev.porthole.cli.authoring.Draft;
+import dev.porthole.cli.authoring.Finding;
 import dev.porthole.environment.Environment;
 import java.util.LinkedHashMap;
 import java.util.Map;

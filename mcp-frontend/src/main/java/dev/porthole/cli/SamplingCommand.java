@@ -1,6 +1,6 @@
 package dev.porthole.cli;
 
-import dev.porthole.authoring.Database;
+import dev.porthole.cli.authoring.Database;
 import java.util.function.Function;
 import picocli.CommandLine.Option;
 

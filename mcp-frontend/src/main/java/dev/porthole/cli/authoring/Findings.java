@@ -1,6 +1,6 @@
-package dev.porthole.authoring;
+package dev.porthole.cli.authoring;
 
-import dev.porthole.authoring.Finding.Severity;
+import dev.porthole.cli.authoring.Finding.Severity;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 

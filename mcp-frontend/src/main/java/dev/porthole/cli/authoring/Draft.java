@@ -1,4 +1,4 @@
-package dev.porthole.authoring;
+package dev.porthole.cli.authoring;
 
 import dev.porthole.command.FieldType;
 import dev.porthole.command.Namespace;

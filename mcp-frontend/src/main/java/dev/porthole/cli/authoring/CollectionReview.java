@@ -1,9 +1,9 @@
-package dev.porthole.authoring;
+package dev.porthole.cli.authoring;
 
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
-import dev.porthole.authoring.Finding.Severity;
+import dev.porthole.cli.authoring.Finding.Severity;
 import dev.porthole.command.FieldType;
 import dev.porthole.command.Names;
 import dev.porthole.command.Namespace;

@@ -1,4 +1,4 @@
-package dev.porthole.authoring;
+package dev.porthole.cli.authoring;
 
 import java.util.LinkedHashMap;
 import java.util.Locale;

@@ -1,4 +1,4 @@
-package dev.porthole.authoring;
+package dev.porthole.cli.authoring;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
