@@ -38,6 +38,7 @@ public final class Rehearsal {
     private static final RawBsonDocument ANY_REPLY = RawBsonDocument.parse("""
             {ok: 1.0, isWritablePrimary: true, ismaster: true, helloOk: true, minWireVersion: 0, maxWireVersion: 25,
              maxMessageSizeBytes: 48000000, maxBsonObjectSize: 16777216, logicalSessionTimeoutMinutes: 30,
+             saslSupportedMechs: ['SCRAM-SHA-256'],
              cursor: {id: {$numberLong: '0'}, ns: 'shop.orders', firstBatch: [
                {n: 1, name: 'orders', type: 'collection', options: {}, key: {_id: 1}, ratio: 0.5,
                 _id: {$oid: '000000000000000000000001'}, total: {$numberDecimal: '25.31'},
@@ -115,7 +116,10 @@ public final class Rehearsal {
         try (ServerSocket free = new ServerSocket(0, 1, LOOPBACK)) {
             port = free.getLocalPort();
         }
+        // The stand-in lets no login succeed, but the attempt loads the classes of one.
         Process server = start(Map.of(
+                "MONGODB_URI", "mongodb://reader:password@localhost:" + mongoPort,
+                "MONGODB_CONNECT_TIMEOUT_MS", "1000",
                 "MCP_TRANSPORT", "http",
                 "MCP_HTTP_HOST", LOOPBACK.getHostAddress(),
                 "MCP_HTTP_PORT", Integer.toString(port),
@@ -155,12 +159,12 @@ public final class Rehearsal {
                 .redirectError(scratch.resolve("stderr.log").toFile());
         Map<String, String> environment = builder.environment();
         environment.keySet().removeIf(name -> name.matches("MCP_.*|MONGODB_.*|LOG_LEVEL"));
-        environment.putAll(settings);
         environment.put("JAVA_HOME", System.getProperty("java.home"));
         environment.put("JAVA_OPTS", "-XX:DumpLoadedClassList=loaded.list -XX:TieredStopAtLevel=1");
         environment.put("MONGODB_URI", "mongodb://localhost:" + mongoPort);
         environment.put("MONGODB_ALLOWED_DATABASES", "shop");
         environment.put("MCP_CONFIG_PATH", "policy.json");
+        environment.putAll(settings);
         Process server = builder.start();
         CompletableFuture.delayedExecutor(3, TimeUnit.MINUTES).execute(() -> stop(server));
         return server;

@@ -96,6 +96,7 @@ final class Serving {
     private void stop() {
         gateway.draining();
         transport.drain();
+        LOG.info("Stopping once the calls in flight are answered");
         long patience = settings.proxy().queryTimeout().plus(GRACE).toMillis();
         boolean drained = transport
                 .finished()
@@ -103,7 +104,7 @@ final class Serving {
                 .completeOnTimeout(false, patience, TimeUnit.MILLISECONDS)
                 .join();
         if (!drained) {
-            LOG.warn("Stopping with replies still unwritten after {} ms", patience);
+            LOG.warn("Giving up on replies still unwritten after {} ms", patience);
         }
         proxy.close();
         gateway.close();

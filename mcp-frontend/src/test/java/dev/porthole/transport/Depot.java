@@ -18,7 +18,7 @@ public final class Depot {
             {"version": 1, "databases": {"depot": {"collections": {
               "parts": {"allowedFields": ["code", "label"], "filterableFields": ["code"], "sortableFields": ["code"],
                         "requiredFilter": {"tenant": "acme"}},
-              "brief": {"allowedFields": ["code"]},
+              "held": {"allowedFields": ["code"]},
               "endless": {"allowedFields": ["code"]}}}}}""";
 
     /** Needs escapes twice over, and has characters of two, three and four bytes. */
@@ -36,8 +36,9 @@ public final class Depot {
                                 .append("cost", 7)
                                 .append("tenant", code < 120 ? "acme" : "globex"))
                         .toList());
-        database.createView("brief", "parts", sleeping(20));
-        database.createView("endless", "parts", sleeping(2000));
+        database.createCollection("latch");
+        database.createView("held", "parts", waitingFor("latch"));
+        database.createView("endless", "parts", waitingFor("nothing"));
     }
 
     private Depot() {}
@@ -52,6 +53,15 @@ public final class Depot {
                 .policy(POLICY)
                 .set("MONGODB_CONNECT_TIMEOUT_MS", "60000")
                 .set("MONGODB_QUERY_TIMEOUT_MS", "300000");
+    }
+
+    /** Calls of {@code held} wait from now until {@link #release}. */
+    static void hold() {
+        MONGO.getDatabase(NAME).getCollection("latch").deleteMany(new Document());
+    }
+
+    static void release() {
+        MONGO.getDatabase(NAME).getCollection("latch").insertOne(new Document());
     }
 
     static void awaitRunning(String view, int operations) {
@@ -100,8 +110,14 @@ public final class Depot {
         return "{\"jsonrpc\":\"2.0\",\"method\":\"notifications/cancelled\",\"params\":{\"requestId\":" + id + "}}";
     }
 
-    private static List<Document> sleeping(int tenthsOfASecond) {
-        return List.of(new Document("$limit", tenthsOfASecond), Document.parse("""
-                {$match: {$expr: {$function: {body: 'function() { sleep(100); return true; }', args: [], lang: 'js'}}}}"""));
+    /** Twenty rows, once the latch collection has a document. Until then it sleeps its way through the parts. */
+    private static List<Document> waitingFor(String latch) {
+        return Document.parse("""
+                {stages: [
+                  {$lookup: {from: '%s', let: {code: '$code'}, as: 'open',
+                             pipeline: [{$match: {$expr: {$ne: ['$_id', '$$code']}}}]}},
+                  {$match: {$expr: {$function: {lang: 'js', args: ['$open'],
+                             body: 'function(open) { if (!open.length) sleep(100); return open.length > 0; }'}}}},
+                  {$limit: 20}]}""".formatted(latch)).getList("stages", Document.class);
     }
 }

@@ -252,14 +252,16 @@ class HttpIT {
                 RawHttp otherCaller = new RawHttp(porthole)) {
             cancelled.post(count(5, "endless"), mine);
             Depot.awaitRunning("endless", 1);
-            sameToken.post(count(5, "brief"), theirs);
-            otherCaller.post(count(5, "brief"), mine, "Authorization: Bearer " + OTHER_TOKEN);
-            Depot.awaitRunning("brief", 2);
+            Depot.hold();
+            sameToken.post(count(5, "held"), theirs);
+            otherCaller.post(count(5, "held"), mine, "Authorization: Bearer " + OTHER_TOKEN);
+            Depot.awaitRunning("held", 2);
 
             assertThat(post(porthole, cancel(5), mine).status()).isEqualTo(202);
 
             assertThat(cancelled.response().body()).isEmpty();
             Depot.awaitRunning("endless", 0);
+            Depot.release();
             assertThat(sameToken.response().text()).isEqualTo("{\"count\":20}");
             assertThat(otherCaller.response().text()).isEqualTo("{\"count\":20}");
         }
@@ -271,12 +273,14 @@ class HttpIT {
                 RawHttp idle = new RawHttp(stopping);
                 RawHttp busy = new RawHttp(stopping)) {
             idle.post(PING).response();
-            busy.post(count(1, "brief"));
-            Depot.awaitRunning("brief", 1);
+            Depot.hold();
+            busy.post(count(1, "held"));
+            Depot.awaitRunning("held", 1);
 
             stopping.server().signal("TERM");
 
             assertThat(idle.isClosedByServer()).isTrue();
+            Depot.release();
             assertThat(busy.response().text()).isEqualTo("{\"count\":20}");
             assertThat(stopping.process().waitFor()).isZero();
             assertThat(Loopback.accepts(stopping.url().getPort())).isFalse();

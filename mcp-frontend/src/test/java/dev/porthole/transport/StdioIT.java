@@ -12,6 +12,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.porthole.demo.client.Launcher;
 import dev.porthole.demo.client.Porthole;
 import dev.porthole.demo.client.Reply;
+import dev.porthole.demo.process.Waiting;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
@@ -142,12 +143,14 @@ class StdioIT {
     @Test
     void theEndOfInputAnswersAWholeBurstAndThenExits() throws Exception {
         try (Session session = new Session(Depot.launcher())) {
-            session.send(count(0, "brief"));
+            Depot.hold();
+            session.send(count(0, "held"));
             for (int id = 1; id < 1000; id++) {
                 session.send(count(id, "parts"));
             }
             session.process().getOutputStream().write(count(1000, "parts").getBytes(UTF_8));
             session.process().getOutputStream().close();
+            Depot.release();
 
             List<JsonNode> replies = session.process()
                     .inputReader(UTF_8)
@@ -167,10 +170,13 @@ class StdioIT {
     @Test
     void sigtermAnswersTheCallInFlightAndThenExits() throws Exception {
         try (Session session = new Session(Depot.launcher())) {
-            session.send(count(1, "brief"));
-            Depot.awaitRunning("brief", 1);
+            Depot.hold();
+            session.send(count(1, "held"));
+            Depot.awaitRunning("held", 1);
 
             session.porthole.server().signal("TERM");
+            Waiting.until("it drains", () -> session.porthole.log().contains("Stopping"));
+            Depot.release();
 
             assertThat(page(session.receive()).path("count").asInt()).isEqualTo(20);
             assertThat(session.process().waitFor()).isZero();
@@ -182,7 +188,7 @@ class StdioIT {
         try (Session session = new Session(Depot.launcher())) {
             session.ask(request(1, "initialize", ""));
 
-            Files.writeString(session.porthole.policyFile(), Depot.POLICY.replace("brief", "renamed"));
+            Files.writeString(session.porthole.policyFile(), Depot.POLICY.replace("held", "renamed"));
 
             assertThat(session.receive().path("method").asText()).isEqualTo("notifications/tools/list_changed");
             assertThat(session.receive().path("method").asText()).isEqualTo("notifications/resources/list_changed");
