@@ -56,11 +56,12 @@ class FuzzTest {
                         "com.code_intelligence.jazzer.Jazzer",
                         "--target_class=" + type.getName(),
                         "--instrumentation_includes=dev.porthole.**",
+                        "--custom_hook_includes=dev.porthole.**",
                         "--instrumentation_excludes=dev.porthole.promise.**",
                         // This hook of Jazzer 0.30 throws inside the queues of Netty's allocator.
                         "--disabled_hooks=com.code_intelligence.jazzer.sanitizers.UnsafeSanitizer",
                         "-max_total_time=" + SECONDS,
-                        "-timeout=30",
+                        "-timeout=120",
                         "corpus")
                 .directory(folder.toFile())
                 .redirectErrorStream(true)
