@@ -4,6 +4,7 @@ import static dev.porthole.guard.PoolCommands.DATABASE;
 
 import com.mongodb.WriteConcern;
 import com.mongodb.client.MongoClient;
+import com.mongodb.client.model.InsertManyOptions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -12,12 +13,14 @@ import org.bson.Document;
 /** A server as its administrator sees it, through a driver. */
 record Observed(MongoClient client) {
     void fill(String collection, int count, String padding) {
+        List<Document> documents = IntStream.range(0, count)
+                .mapToObj(id -> new Document("_id", id).append("padding", padding))
+                .toList();
+        // In order, mongos would wait for a shard at nearly every document.
         client.getDatabase(DATABASE)
                 .getCollection(collection)
                 .withWriteConcern(WriteConcern.MAJORITY)
-                .insertMany(IntStream.range(0, count)
-                        .mapToObj(id -> new Document("_id", id).append("padding", padding))
-                        .toList());
+                .insertMany(documents, new InsertManyOptions().ordered(false));
     }
 
     Document admin(String command) {

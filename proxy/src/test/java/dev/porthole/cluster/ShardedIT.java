@@ -5,6 +5,7 @@ import static dev.porthole.guard.PoolCommands.read;
 import static dev.porthole.guard.PoolCommands.readAll;
 import static dev.porthole.guard.PoolCommands.slow;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.porthole.demo.mongo.MongoProcess;
 import dev.porthole.demo.mongo.ShardedCluster;
@@ -71,6 +72,9 @@ class ShardedIT {
 
     @Test
     void aLoadBalancerCarriesCursorsAndCancellation() throws IOException {
+        assumeTrue(
+                new Observed(sharded.client()).admin("{getParameter: '*'}").containsKey("loadBalancerPort"),
+                "this build of mongos cannot stand behind a load balancer");
         int port = Loopback.freePort();
         try (MongoProcess router = anotherRouter("--setParameter=loadBalancerPort=" + port);
                 Balancer balancer = new Balancer(port);

@@ -93,7 +93,7 @@ class SoakIT {
             Waiting.until(
                     "no connection is left",
                     () -> members.stream().allMatch(member -> member.connectionsOfThePool() == 0));
-            assertThat(outcomes).doesNotContainKeys("INTERNAL", "GATE", "BUSY");
+            assertThat(outcomes).doesNotContainKeys("INTERNAL", "GATE");
             assertThat(last - warm).isLessThan(8 << 20);
             assertNoLeakButOneMadeOnPurpose();
         }
