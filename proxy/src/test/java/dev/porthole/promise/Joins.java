@@ -7,11 +7,11 @@ import java.util.function.Predicate;
 
 /** Generates the stages that read another collection or hold pipelines of their own. */
 record Joins(Flow flow, Draft draft, Dice dice) {
-    void add(int depth, boolean inFacet) {
+    void add(int depth, boolean noFacet) {
         View foreign = dice.pick(draft.views);
-        switch (dice.below(inFacet ? 8 : 10)) {
-            case 0, 1, 2, 3, 4 -> lookup(foreign, depth, inFacet);
-            case 5 -> union(foreign, depth, inFacet);
+        switch (dice.below(noFacet ? 8 : 10)) {
+            case 0, 1, 2, 3, 4 -> lookup(foreign, depth, noFacet);
+            case 5 -> union(foreign, depth, noFacet);
             case 6, 7 -> graphLookup(foreign);
             default -> facet(depth);
         }
@@ -21,7 +21,7 @@ record Joins(Flow flow, Draft draft, Dice dice) {
         return draft.field(view.shape(), test.and(field -> view.showsAsStored(field.path())));
     }
 
-    private void lookup(View foreign, int depth, boolean inFacet) {
+    private void lookup(View foreign, int depth, boolean noFacet) {
         List<String> options = new ArrayList<>(List.of("from: '" + foreign.name() + "'"));
         List<Field> variables = new ArrayList<>(flow.variables);
         Flow inner = Flow.reading(draft, foreign, variables);
@@ -45,7 +45,8 @@ record Joins(Flow flow, Draft draft, Dice dice) {
                                 + field.reference() + ", '$$" + variable.path() + "']}}}"));
             }
             if (dice.percent(80)) {
-                new Stages(inner).grow(2, depth, inFacet);
+                // MongoDB 5.0.3 crashes on a $facet beneath a $lookup.
+                new Stages(inner).grow(2, depth, noFacet || !draft.supports(7.0));
             }
             options.add("pipeline: " + inner.text());
         }
@@ -59,11 +60,11 @@ record Joins(Flow flow, Draft draft, Dice dice) {
         }
     }
 
-    private void union(View foreign, int depth, boolean inFacet) {
+    private void union(View foreign, int depth, boolean noFacet) {
         Flow inner = Flow.reading(draft, foreign, flow.variables);
         String stage = dice.of("'X'", "{coll: 'X'}").replace("X", foreign.name());
         if (dice.percent(65)) {
-            new Stages(inner).grow(2, depth, inFacet);
+            new Stages(inner).grow(2, depth, noFacet);
             stage = "{coll: '" + foreign.name() + "', pipeline: " + inner.text() + "}";
         }
         List<Field> merged = new ArrayList<>();

@@ -1,6 +1,6 @@
 package dev.porthole.promise;
 
-import com.mongodb.MongoException;
+import com.mongodb.MongoServerException;
 import dev.porthole.command.Tool;
 import java.util.List;
 import java.util.Locale;
@@ -81,7 +81,7 @@ record Judge(World world, BiFunction<Tool, String, Reply> porthole, Query query)
         List<BsonValue> all;
         try {
             all = mirror.rows();
-        } catch (MongoException e) {
+        } catch (MongoServerException e) {
             require(answer.failed() || runsOnNoData(), Fault.ERROR_DROPPED, e.getMessage());
             return answer.failed() ? Outcome.ERROR : Outcome.ERROR_BY_PLAN;
         }
@@ -107,7 +107,7 @@ record Judge(World world, BiFunction<Tool, String, Reply> porthole, Query query)
         String contradiction;
         try {
             contradiction = mirror.contradict(all, answer).orElse("");
-        } catch (MongoException e) {
+        } catch (MongoServerException e) {
             // Ranking the rows evaluated an expression that the whole pipeline had no use for.
             return Outcome.ERROR_BY_PLAN;
         }
@@ -119,7 +119,7 @@ record Judge(World world, BiFunction<Tool, String, Reply> porthole, Query query)
         try {
             new Mirror(world.database(world.empty), query).rows();
             return true;
-        } catch (MongoException e) {
+        } catch (MongoServerException e) {
             return false;
         }
     }
@@ -127,6 +127,9 @@ record Judge(World world, BiFunction<Tool, String, Reply> porthole, Query query)
     private Answer ask(String database, int pageSize) {
         return Answer.follow(query.skip(), MOST_PAGES, skip -> {
             Reply reply = porthole.apply(query.tool(), arguments(database, skip, pageSize));
+            if (reply.is("UNAVAILABLE")) {
+                throw new IllegalStateException("MongoDB is gone: " + reply);
+            }
             return new Reply(reply.status(), reply.text().replace(database, "twin"));
         });
     }

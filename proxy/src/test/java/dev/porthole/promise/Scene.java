@@ -151,6 +151,9 @@ final class Scene implements AutoCloseable {
     @Override
     public void close() {
         hangUp();
-        database().drop();
+        // Dropping takes seconds on a sharded cluster, which ends with its test class anyway.
+        if (server.cluster() == null) {
+            database().drop();
+        }
     }
 }

@@ -12,7 +12,7 @@ record Stages(Flow flow, Draft draft, Dice dice) {
     }
 
     /** Adds up to {@code most} stages, with joins and facets nested up to {@code depth}. */
-    void grow(int most, int depth, boolean inFacet) {
+    void grow(int most, int depth, boolean noFacet) {
         if (dice.percent(35)) {
             match();
         }
@@ -29,7 +29,7 @@ record Stages(Flow flow, Draft draft, Dice dice) {
                         "{$lookup: {from: 'orders', let: {CURRENT: {}}, pipeline: [], as: 'all'}}"));
             }
             if (depth > 0 && dice.percent(24)) {
-                new Joins(flow, draft, dice).add(depth - 1, inFacet);
+                new Joins(flow, draft, dice).add(depth - 1, noFacet);
             } else if (dice.percent(30)) {
                 new Summaries(flow, draft, dice).add();
             } else {
