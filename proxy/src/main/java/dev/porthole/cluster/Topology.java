@@ -125,8 +125,11 @@ final class Topology {
     }
 
     private void giveUp(Promise<Route> promise) {
-        explainUnavailability();
-        promise.tryFailure(Failures.unreachable());
+        // On a busy loop, a timer can run ahead of the news that a server was found.
+        grant(promise);
+        if (promise.tryFailure(Failures.unreachable())) {
+            explainUnavailability();
+        }
     }
 
     private synchronized boolean mayBeElecting() {
@@ -136,7 +139,7 @@ final class Topology {
 
     /** Tells the operator why a call found no server. */
     synchronized void explainUnavailability() {
-        if (started == null || !routes.isEmpty()) {
+        if (started == null || closed || !routes.isEmpty()) {
             return;
         }
         Discovery discovery = started.discovery();
