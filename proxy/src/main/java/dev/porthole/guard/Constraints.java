@@ -39,6 +39,17 @@ final class Constraints {
     private final Map<String, Bound> bounds = new HashMap<>();
     private final List<List<Constraints>> alternatives = new ArrayList<>();
 
+    private boolean complete = true;
+
+    /** MongoDB may move further conditions here from later stages, on any field. */
+    void markIncomplete() {
+        complete = false;
+    }
+
+    boolean isComplete() {
+        return complete;
+    }
+
     Bound on(String path) {
         return bounds.getOrDefault(path, Bound.FREE);
     }

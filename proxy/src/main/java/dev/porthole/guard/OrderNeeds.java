@@ -1,6 +1,5 @@
 package dev.porthole.guard;
 
-import dev.porthole.guard.Step.Flow;
 import dev.porthole.guard.Step.Hazard;
 import dev.porthole.guard.Step.Order;
 import java.util.ArrayList;
@@ -25,8 +24,6 @@ record OrderNeeds(boolean fixErrors, boolean collated) {
     private Order before(Step step, Order after) {
         if (fixErrors && step.hazard() == Hazard.THROWS) {
             return Order.FIXED;
-        } else if (step instanceof Step.Sort) {
-            return Order.ANY;
         } else if (step instanceof Step.Group group) {
             return collated && !group.stage().containsKey("$count")
                     ? group.needs().or(Order.BLIND)
@@ -35,9 +32,11 @@ record OrderNeeds(boolean fixErrors, boolean collated) {
             return facet.branches().values().stream()
                     .map(branch -> along(branch, Order.FIXED).get(0))
                     .reduce(Order.ANY, Order::or);
-        } else if (step instanceof Step.Plain plain && plain.flow() != Flow.EACH && plain.flow() != Flow.FILTER) {
-            return plain.flow() == Flow.SAMPLE ? Order.ANY : Order.FIXED;
         }
-        return after;
+        return switch (step.flow()) {
+            case EACH, FILTER -> after;
+            case SLICE, WINDOW -> Order.FIXED;
+            case SAMPLE, ALL -> Order.ANY;
+        };
     }
 }

@@ -15,6 +15,12 @@ import org.jspecify.annotations.Nullable;
  * cost an index its use, the index is hinted instead, if it has no hidden key and the planner would pick it.
  */
 final class Ordering {
+    /** Where a read stands in its command. Only the first can take a hint, and only a lookup is never cut by the page. */
+    enum Role {
+        FIRST,
+        UNION,
+        LOOKUP
+    }
     /**
      * An order, and how to get it.
      *
@@ -41,20 +47,22 @@ final class Ordering {
     private final CollectionFacts facts;
     private final Constraints constraints;
     private final boolean sharded;
+    private final Role role;
+
+    /** Whether a scan gives the same order every time. */
+    private final boolean steady;
+
     private final boolean mayHint;
     private final @Nullable BsonDocument plannersPick;
 
-    Ordering(
-            Source source,
-            CollectionFacts facts,
-            Constraints constraints,
-            Circumstances circumstances,
-            boolean isFirst) {
+    Ordering(Source source, CollectionFacts facts, Constraints constraints, Circumstances circumstances, Role role) {
         this.source = source;
         this.facts = facts;
         this.constraints = constraints;
         this.sharded = circumstances.deployment().sharded();
-        this.mayHint = isFirst && circumstances.deployment().oneMember() && !sharded && facts.ordinary;
+        this.role = role;
+        this.steady = circumstances.deployment().oneMember() && !sharded && facts.ordinary;
+        this.mayHint = steady && role == Role.FIRST;
         this.plannersPick = circumstances.plannersPick();
     }
 
@@ -63,10 +71,16 @@ final class Ordering {
             if (needed == Order.ANY || (needed == Order.BLIND && !mayRankByHidden()) || hasNoTies(new BsonDocument())) {
                 return AS_STORED;
             }
-            Index index = hintFor(null);
+            if (role == Role.LOOKUP && hasOnePlan(null)) {
+                return AS_STORED;
+            }
+            Index index = constraints.isComplete() ? hintFor(null) : null;
             return index == null || index.paths().equals(List.of(ID)) ? BY_ID : inOrderOf(index);
         }
         if (needed == Order.ANY || sort.containsKey(ID) || hasNoTies(sort)) {
+            return new Choice(sort, null, isServed(sort));
+        }
+        if (role != Role.FIRST && (role == Role.LOOKUP || isServed(sort)) && hasOnePlan(sort)) {
             return new Choice(sort, null, isServed(sort));
         }
         Index index = hintFor(sort);
@@ -81,20 +95,27 @@ final class Ordering {
         return new Choice(settled, null, isServed(settled), inDoubt ? sort : null);
     }
 
+    /** Where the planner has at most one index to pick, and it could be hinted, the hint is not needed. */
+    private boolean hasOnePlan(@Nullable BsonDocument sort) {
+        List<Index> candidates = facts.indexes.stream()
+                .filter(index ->
+                        mayBeUsed(index) || (sort != null && index.keys().containsKey(sort.getFirstKey())))
+                .toList();
+        return steady && (candidates.isEmpty() || (candidates.size() == 1 && isHintable(candidates.get(0))));
+    }
+
+    /** Any filter may use a wildcard, geospatial or partial index. */
+    private boolean mayBeUsed(Index index) {
+        return !constraints.isComplete()
+                || !index.complete()
+                || constraints.on(index.paths().get(0)) != Bound.FREE;
+    }
+
     /** Whether MongoDB could pick a scan whose order a hidden key decides. */
     private boolean mayRankByHidden() {
-        if (sharded || !facts.ordinary) {
-            return true;
-        }
-        for (Index index : facts.indexes) {
-            // Any filter may use a wildcard, geospatial or partial index.
-            boolean usable =
-                    !index.complete() || index.paths().stream().anyMatch(path -> constraints.on(path) != Bound.FREE);
-            if (usable && hasHiddenKey(index)) {
-                return true;
-            }
-        }
-        return false;
+        return sharded
+                || !facts.ordinary
+                || facts.indexes.stream().anyMatch(index -> mayBeUsed(index) && hasHiddenKey(index));
     }
 
     /** A key that the scope fixes is the same in every visible document, and so ranks nothing. */

@@ -37,7 +37,12 @@ final class ReadWriter {
 
     private @Nullable BsonDocument sortInDoubt;
 
-    ReadWriter(Rewrite rewrite, Read read) {
+    private final Ordering.Role role;
+    private final boolean filteredOutside;
+
+    ReadWriter(Rewrite rewrite, Read read, Ordering.Role role, boolean filteredOutside) {
+        this.role = role;
+        this.filteredOutside = filteredOutside;
         this.rewrite = rewrite;
         this.read = read;
         this.source = read.source();
@@ -45,9 +50,8 @@ final class ReadWriter {
         this.mayMove = !read.scoped.scopeMayThrow();
     }
 
-    /** The first read of a command, which alone can take a hint. */
     Written first() {
-        return write(Order.FIXED, true, false);
+        return write(Order.FIXED, false);
     }
 
     /** @param joinedBy the field that MongoDB will match before these stages, if any */
@@ -55,12 +59,15 @@ final class ReadWriter {
         if (joinedBy != null) {
             constraints.add(joinedBy, Constraints.Bound.RANGE);
         }
-        return write(atEnd, false, joinedBy != null).stages();
+        return write(atEnd, joinedBy != null).stages();
     }
 
-    private Written write(Order atEnd, boolean isFirst, boolean filtered) {
+    private Written write(Order atEnd, boolean filtered) {
         boolean moved = writeMatch();
-        Ordering ordering = new Ordering(source, facts, constraints, rewrite.circumstances(), isFirst);
+        if (filteredOutside || Step.anyFilter(steps)) {
+            constraints.markIncomplete();
+        }
+        Ordering ordering = new Ordering(source, facts, constraints, rewrite.circumstances(), role);
         Read.Shortcut shortcut = read.shortcut;
         if (shortcut != null
                 && mayMove
@@ -71,7 +78,8 @@ final class ReadWriter {
         }
         Choice choice = chooseOrder(ordering, atEnd);
         if (source.rules.requireIndex()) {
-            boolean stopsEarly = !moved && !filtered && choice.streams() && takesOnlyFirstRows(isFirst);
+            boolean stopsEarly =
+                    !moved && !filtered && choice.streams() && takesOnlyFirstRows(role == Ordering.Role.FIRST);
             IndexRequirement.check(read, facts, constraints, stopsEarly);
         }
         if (choice.sort() != null) {
@@ -79,7 +87,7 @@ final class ReadWriter {
         }
         writeProjection();
         StageWriter writer =
-                new StageWriter(rewrite, stages, !read.scoped.scope().isEmpty() || source.hasParts);
+                new StageWriter(rewrite, stages, !read.scoped.scope().isEmpty() || source.hasParts, filteredOutside);
         if (!mayMove) {
             writer.barrier();
         }
@@ -144,11 +152,7 @@ final class ReadWriter {
 
     private boolean takesOnlyFirstRows(boolean endsInPage) {
         for (Step step : steps) {
-            boolean keepsEach = step instanceof Step.Keep
-                    || step instanceof Step.Join
-                    || step instanceof Step.Graph
-                    || (step instanceof Step.Plain plain && (plain.flow() == Flow.EACH || plain.flow() == Flow.SLICE));
-            if (!keepsEach) {
+            if (step.flow() != Flow.EACH && step.flow() != Flow.SLICE) {
                 return false;
             } else if (step instanceof Step.Plain plain && plain.stage().containsKey("$limit")) {
                 return true;

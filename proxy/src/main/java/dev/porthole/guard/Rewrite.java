@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** Turns one checked query into the command to send. */
 final class Rewrite {
     private static final int WIRE_VERSION_5_2 = 15;
+    private static final int WIRE_VERSION_7_0 = 21;
     private static final int TYPICAL_PAGE = 50;
     private static final BsonDocument SIMPLE = doc("locale", Bson.text("simple"));
     private static final Map<String, String> FIND_OPTIONS =
@@ -78,13 +79,17 @@ final class Rewrite {
         return circumstances.deployment().wireVersion() >= WIRE_VERSION_5_2;
     }
 
+    boolean canFacetInLookup() {
+        return circumstances.deployment().wireVersion() >= WIRE_VERSION_7_0;
+    }
+
     static BsonValue sorted(BsonValue array) {
         return doc("$sortArray", doc("input", array).append("sortBy", Bson.ONE));
     }
 
     GuardedCommand command() {
         Read first = query.reads.get(0);
-        ReadWriter.Written written = new ReadWriter(this, first).first();
+        ReadWriter.Written written = new ReadWriter(this, first, Ordering.Role.FIRST, false).first();
         // One row more than the page tells whether there is another page.
         long limit = query.tool() == Tool.COUNT ? 1 : query.limit() + 1L;
         // A batch that cannot fill ends its cursor, which saves a round trip.

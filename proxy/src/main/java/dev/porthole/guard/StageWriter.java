@@ -4,6 +4,7 @@ import static dev.porthole.guard.Bson.ID;
 import static dev.porthole.guard.Bson.doc;
 import static dev.porthole.guard.Bson.text;
 
+import dev.porthole.command.Refusal;
 import dev.porthole.guard.Step.Condition;
 import dev.porthole.guard.Step.Flow;
 import dev.porthole.guard.Step.Hazard;
@@ -20,6 +21,9 @@ final class StageWriter {
     /** The optimiser moves no filter across a limit. This one cuts nothing; the largest int64 overflows on mongos. */
     static final BsonDocument BARRIER = doc("$limit", new BsonInt64(1L << 53));
 
+    /** Changes nothing, but keeps the barrier from becoming the scan's own limit, which MongoDB reads ahead towards. */
+    private static final BsonDocument NO_READ_AHEAD = doc("$redact", text("$$KEEP"));
+
     private static final String TIE = "__portholeTie";
 
     private final Rewrite rewrite;
@@ -28,7 +32,11 @@ final class StageWriter {
     /** Whether the optimiser could still move a stage from here to where it would meet stored documents. */
     private boolean exposed;
 
-    StageWriter(Rewrite rewrite, BsonArray stages, boolean exposed) {
+    /** Whether a filter follows in an enclosing pipeline, from which MongoDB may move it into a join. */
+    private final boolean filteredOutside;
+
+    StageWriter(Rewrite rewrite, BsonArray stages, boolean exposed, boolean filteredOutside) {
+        this.filteredOutside = filteredOutside;
         this.rewrite = rewrite;
         this.stages = stages;
         this.exposed = exposed;
@@ -43,21 +51,44 @@ final class StageWriter {
         List<Order> needs = rewrite.needs().along(steps, atEnd);
         for (int i = 0; i < steps.size(); i++) {
             Step step = steps.get(i);
+            List<Step> rest = steps.subList(i, steps.size());
             if (step instanceof Step.Match match) {
                 match(match, false);
-                guard(match.hazard());
+                guard(rest);
                 match(match, true);
+            } else if (step instanceof Step.Join join) {
+                guard(rest);
+                join(join, needs.get(i + 1), filteredOutside || Step.anyFilter(rest));
             } else {
-                guard(step.hazard());
+                guard(rest);
                 write(step, needs.get(i + 1));
             }
         }
     }
 
-    private void guard(Hazard hazard) {
-        if (exposed && hazard != Hazard.NONE) {
+    private void guard(List<Step> rest) {
+        if (exposed && rest.get(0).hazard() != Hazard.NONE) {
+            if (filtersOnItsWayToALimit(rest)) {
+                stages.add(NO_READ_AHEAD);
+            }
             barrier();
         }
+    }
+
+    /** Where nothing comes between, the later limit takes the barrier's place by itself. */
+    private static boolean filtersOnItsWayToALimit(List<Step> rest) {
+        boolean filters = false;
+        for (Step step : rest) {
+            Flow flow = step.flow();
+            if (flow == Flow.SLICE) {
+                return filters;
+            } else if (flow != Flow.EACH && flow != Flow.FILTER) {
+                return false;
+            }
+            filters |= flow == Flow.FILTER
+                    || (step instanceof Step.Plain plain && plain.stage().containsKey("$unwind"));
+        }
+        return filters;
     }
 
     private void match(Step.Match match, boolean hazardous) {
@@ -83,15 +114,13 @@ final class StageWriter {
             if (after != Order.ANY && group.orderBy() != null) {
                 sort(new BsonDocument(), group.orderBy(), after);
             }
-        } else if (step instanceof Step.Join join) {
-            join(join, after);
         } else if (step instanceof Step.Graph graph) {
             GraphWriter.write(rewrite, graph, stages);
         } else if (step instanceof Step.Facet facet) {
             BsonDocument branches = new BsonDocument();
             facet.branches().forEach((name, steps) -> {
                 BsonArray branch = new BsonArray();
-                new StageWriter(rewrite, branch, false).write(steps, Order.FIXED);
+                new StageWriter(rewrite, branch, false, false).write(steps, Order.FIXED);
                 branches.put(name, branch.isEmpty() ? Bson.list(BARRIER) : branch);
             });
             stages.add(doc("$facet", branches));
@@ -133,13 +162,27 @@ final class StageWriter {
         }
     }
 
-    private void join(Step.Join join, Order after) {
+    private static boolean holdsFacet(List<Step> steps) {
+        return steps.stream()
+                .anyMatch(step -> step instanceof Step.Facet
+                        || (step instanceof Step.Join join && holdsFacet(join.read().steps)));
+    }
+
+    private void join(Step.Join join, Order after, boolean filteredLater) {
         BsonDocument options = join.options().clone();
         String joinedBy = options.isString("foreignField")
                 ? options.getString("foreignField").getValue()
                 : null;
-        Order needed = join.name().equals("$lookup") ? Order.FIXED : after;
-        options.put("pipeline", new ReadWriter(rewrite, join.read()).joined(needed, joinedBy));
+        boolean isLookup = join.name().equals("$lookup");
+        // MongoDB 5.0 crashes when it caches such a pipeline.
+        if (isLookup && !rewrite.canFacetInLookup() && holdsFacet(join.read().steps)) {
+            throw new Refusal(
+                    join.read().at,
+                    "$facet inside $lookup needs MongoDB 7.0. Use one $lookup for each of its pipelines.");
+        }
+        ReadWriter joined = new ReadWriter(
+                rewrite, join.read(), isLookup ? Ordering.Role.LOOKUP : Ordering.Role.UNION, filteredLater);
+        options.put("pipeline", joined.joined(isLookup ? Order.FIXED : after, joinedBy));
         stages.add(doc(join.name(), options));
         // MongoDB moves a later $match into the joined pipeline, where it would meet that collection's scope.
         exposed = true;

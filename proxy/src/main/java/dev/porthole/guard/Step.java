@@ -10,6 +10,17 @@ import org.jspecify.annotations.Nullable;
 sealed interface Step {
     Hazard hazard();
 
+    default Flow flow() {
+        return Flow.EACH;
+    }
+
+    /** Whether MongoDB could find a filter among these steps to move to the start, unknown to the rewrite. */
+    static boolean anyFilter(List<Step> steps) {
+        return steps.stream()
+                .anyMatch(step -> step instanceof Match match
+                        && match.conditions().stream().anyMatch(condition -> condition.hazard() == Hazard.NONE));
+    }
+
     /** Why work must wait behind the barrier, from none to the worst. */
     enum Hazard {
         /** It cannot throw or run away, and reads only whole, unmasked values. */
@@ -55,7 +66,9 @@ sealed interface Step {
         /** It picks documents by chance, in an order of its own. */
         SAMPLE,
         /** It sorts within itself, where nothing can be added to settle ties. */
-        WINDOW
+        WINDOW,
+        /** It takes in all documents before it gives out one. */
+        ALL
     }
 
     /**
@@ -67,6 +80,11 @@ sealed interface Step {
 
     record Match(List<Condition> conditions) implements Step {
         @Override
+        public Flow flow() {
+            return Flow.FILTER;
+        }
+
+        @Override
         public Hazard hazard() {
             Hazard worst = Hazard.NONE;
             for (Condition condition : conditions) {
@@ -76,7 +94,12 @@ sealed interface Step {
         }
     }
 
-    record Sort(BsonDocument keys, Hazard hazard, boolean movable, Stream.Identity identity) implements Step {}
+    record Sort(BsonDocument keys, Hazard hazard, boolean movable, Stream.Identity identity) implements Step {
+        @Override
+        public Flow flow() {
+            return Flow.ALL;
+        }
+    }
 
     /** A stage that is sent as it is. {@code sets} are its new fields that hold a set. */
     record Plain(BsonDocument stage, Flow flow, Hazard hazard, List<String> sets) implements Step {
@@ -106,7 +129,12 @@ sealed interface Step {
             boolean direct,
             Stream.@Nullable Identity orderBy,
             List<String> sets)
-            implements Step {}
+            implements Step {
+        @Override
+        public Flow flow() {
+            return Flow.ALL;
+        }
+    }
 
     /** A {@code $lookup} or a {@code $unionWith}, whose options lack their pipeline. */
     record Join(String name, BsonDocument options, Read read, Hazard hazard) implements Step {}
@@ -119,5 +147,10 @@ sealed interface Step {
             Read read,
             Hazard hazard) implements Step {}
 
-    record Facet(Map<String, List<Step>> branches, Hazard hazard) implements Step {}
+    record Facet(Map<String, List<Step>> branches, Hazard hazard) implements Step {
+        @Override
+        public Flow flow() {
+            return Flow.ALL;
+        }
+    }
 }
