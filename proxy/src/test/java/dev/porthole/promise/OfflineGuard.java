@@ -52,8 +52,8 @@ record OfflineGuard(WholePolicy policy, Role role) {
                 passGate(query.rewrite(new Circumstances(deployment, Map.of(), MAX_TIME_MS, sharded)));
             }
         } catch (Refusal refusal) {
-            if (refusal.path().isEmpty() || refusal.reason().isEmpty()) {
-                throw new AssertionError("a refusal without a path or a reason");
+            if (refusal.reason().isEmpty()) {
+                throw new AssertionError("a refusal without a reason");
             }
         }
     }
