@@ -16,7 +16,6 @@ import java.text.ParseException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
-import java.util.Date;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
@@ -55,9 +54,13 @@ final class JwtRules {
             if (!(JWTParser.parse(token) instanceof SignedJWT jwt)) {
                 return Verdict.of(LoginFailure.WRONG_ALGORITHM);
             }
+            // Read by the strict parser too: claims become scopes, so numbers must be exact and keys unique.
+            if (!(Json.parse(jwt.getPayload().toBytes()) instanceof Map<?, ?> exact)) {
+                return Verdict.of(LoginFailure.UNKNOWN_TOKEN);
+            }
             // The signature comes last, so that a token that could never pass causes no fetch of keys.
             JWTClaimsSet claims = jwt.getJWTClaimsSet();
-            LoginFailure fault = faultIn(jwt.getHeader(), claims);
+            LoginFailure fault = faultIn(jwt.getHeader(), claims, exact);
             if (fault != null) {
                 return Verdict.of(fault);
             }
@@ -67,18 +70,14 @@ final class JwtRules {
             if (!isSigned(jwt, keys)) {
                 return Verdict.of(LoginFailure.WRONG_SIGNATURE);
             }
-            // Read again by the strict parser: claims become scopes, so numbers must be exact and keys unique.
-            if (!(Json.parse(jwt.getPayload().toBytes()) instanceof Map<?, ?> exact)) {
-                return Verdict.of(LoginFailure.UNKNOWN_TOKEN);
-            }
             Caller caller = new Caller("jwt", claims.getSubject(), exact);
-            return new Verdict(caller, claims.getExpirationTime().toInstant(), keys);
+            return new Verdict(caller, time(exact, "exp"), keys);
         } catch (ParseException | JOSEException | RuntimeException e) {
             return Verdict.of(LoginFailure.UNKNOWN_TOKEN);
         }
     }
 
-    private @Nullable LoginFailure faultIn(JWSHeader header, JWTClaimsSet claims) {
+    private @Nullable LoginFailure faultIn(JWSHeader header, JWTClaimsSet claims, Map<?, ?> exact) {
         if (!ALGORITHMS.contains(header.getAlgorithm())) {
             return LoginFailure.WRONG_ALGORITHM;
         }
@@ -96,18 +95,21 @@ final class JwtRules {
             return LoginFailure.MISSING_CLAIM;
         }
         Instant now = Instant.now();
-        if (!isAfter(claims.getExpirationTime(), now)) {
+        if (!time(exact, "exp").isAfter(now)) {
             return LoginFailure.EXPIRED;
         }
         Instant latest = now.plus(CLOCK_SKEW);
-        if (isAfter(claims.getNotBeforeTime(), latest) || isAfter(claims.getIssueTime(), latest)) {
+        if (time(exact, "nbf").isAfter(latest) || time(exact, "iat").isAfter(latest)) {
             return LoginFailure.NOT_YET_VALID;
         }
         return null;
     }
 
-    private static boolean isAfter(@Nullable Date time, Instant other) {
-        return time != null && time.toInstant().isAfter(other);
+    /** Nimbus lets a huge time wrap round, between the past and the future. The cast stops at the ends of the range. */
+    private static Instant time(Map<?, ?> claims, String name) {
+        return claims.get(name) instanceof Number seconds
+                ? Instant.ofEpochMilli((long) (seconds.doubleValue() * 1000))
+                : Instant.MIN;
     }
 
     private static boolean isSigned(SignedJWT jwt, JWKSet keys) throws JOSEException {

@@ -61,6 +61,17 @@ class JwtVerifierTest {
     }
 
     @Test
+    void aHugeTimeKeepsItsSign() {
+        long huge = 10_000_000_000_000_000L;
+
+        assertThat(login(sign(claims().claim("exp", -huge)))).isEqualTo(LoginFailure.EXPIRED);
+        assertThat(login(sign(claims().claim("nbf", huge)))).isEqualTo(LoginFailure.NOT_YET_VALID);
+        assertThat(login(sign(claims().claim("iat", 1e30)))).isEqualTo(LoginFailure.NOT_YET_VALID);
+        assertThat(login(sign(claims().claim("exp", huge)))).isInstanceOf(Caller.class);
+        assertThat(login(sign(claims().claim("exp", Long.MAX_VALUE)))).isInstanceOf(Caller.class);
+    }
+
+    @Test
     void tokensAsProvidersReallyWriteThemPass() throws Exception {
         JWK curve = new ECKeyGenerator(Curve.P_256).keyID("curve").generate();
         provider.publish(SECOND_KEY, FIRST_KEY, curve);
