@@ -8,28 +8,35 @@ import static io.netty.handler.codec.http.HttpResponseStatus.SERVICE_UNAVAILABLE
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.handler.codec.http.DefaultFullHttpResponse;
-import io.netty.handler.codec.http.FullHttpRequest;
 import io.netty.handler.codec.http.FullHttpResponse;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaderValues;
 import io.netty.handler.codec.http.HttpMethod;
+import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.codec.http.QueryStringDecoder;
+import io.netty.util.concurrent.Future;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Answers one request and closes. The port needs no token, so a client gets no way to pile up replies. */
-final class AdminHandler extends SimpleChannelInboundHandler<FullHttpRequest> {
+/**
+ * Answers the head of one request and closes. The port needs no token, so a client gets no way to pile up replies, or to
+ * keep its connection by trickling bytes.
+ */
+final class AdminHandler extends SimpleChannelInboundHandler<HttpRequest> {
     private static final Logger LOG = LoggerFactory.getLogger(AdminHandler.class);
+    private static final int LIFETIME_SECONDS = 10;
 
     private final Supplier<Optional<String>> obstacle;
     private final PrometheusMetrics metrics;
@@ -41,9 +48,17 @@ final class AdminHandler extends SimpleChannelInboundHandler<FullHttpRequest> {
     }
 
     @Override
-    protected void channelRead0(ChannelHandlerContext context, FullHttpRequest request) throws IOException {
+    public void handlerAdded(ChannelHandlerContext context) {
+        Channel channel = context.channel();
+        Future<?> limit = context.executor().schedule(() -> channel.close(), LIFETIME_SECONDS, TimeUnit.SECONDS);
+        channel.closeFuture().addListener(closed -> limit.cancel(false));
+    }
+
+    @Override
+    protected void channelRead0(ChannelHandlerContext context, HttpRequest request) throws IOException {
         if (!answered) {
             answered = true;
+            context.channel().config().setAutoRead(false);
             context.writeAndFlush(answer(request)).addListener(ChannelFutureListener.CLOSE);
         }
     }
@@ -54,7 +69,7 @@ final class AdminHandler extends SimpleChannelInboundHandler<FullHttpRequest> {
         context.close();
     }
 
-    private FullHttpResponse answer(FullHttpRequest request) throws IOException {
+    private FullHttpResponse answer(HttpRequest request) throws IOException {
         if (request.decoderResult().isFailure()) {
             return text(BAD_REQUEST, "bad request");
         }

@@ -2,18 +2,16 @@ package dev.porthole.transport;
 
 import dev.porthole.environment.InvalidSettings;
 import dev.porthole.gateway.Gateway;
-import dev.porthole.proxy.Proxy;
+import dev.porthole.listener.Listeners;
 import io.modelcontextprotocol.modern.server.McpRequestManager;
-import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
-import io.netty.channel.ChannelFuture;
-import io.netty.channel.ChannelInitializer;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.group.ChannelGroup;
 import io.netty.channel.group.DefaultChannelGroup;
 import io.netty.handler.codec.http.HttpDecoderConfig;
 import io.netty.handler.codec.http.HttpServerCodec;
 import io.netty.util.NetUtil;
+import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -48,24 +46,13 @@ public final class HttpTransport implements Transport {
                 tls == null ? "http://" : "https://",
                 maxBodyBytes);
         connections = new DefaultChannelGroup(loops.next());
-        ChannelFuture bound = new ServerBootstrap()
-                .group(loops)
-                .channel(Proxy.serverChannel())
-                .childHandler(new ChannelInitializer<>() {
-                    @Override
-                    protected void initChannel(Channel channel) {
-                        accept(channel, endpoint, tls);
-                    }
-                })
-                .bind(address)
-                .awaitUninterruptibly();
-        if (!bound.isSuccess()) {
+        try {
+            listener = Listeners.open(address, loops, channel -> accept(channel, endpoint, tls));
+        } catch (IOException e) {
             throw new InvalidSettings(
                     "MCP_HTTP_HOST and MCP_HTTP_PORT",
-                    "cannot listen on " + NetUtil.toSocketAddressString(address) + ": "
-                            + bound.cause().getMessage());
+                    "cannot listen on " + NetUtil.toSocketAddressString(address) + ": " + e.getMessage());
         }
-        listener = bound.channel();
         LOG.info("Listening on {}{}{}", endpoint.scheme(), NetUtil.toSocketAddressString(address), Endpoint.PATH);
     }
 

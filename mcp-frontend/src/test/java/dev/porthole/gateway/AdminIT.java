@@ -1,5 +1,6 @@
 package dev.porthole.gateway;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.porthole.demo.client.Launcher;
@@ -11,6 +12,7 @@ import dev.porthole.demo.process.Waiting;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.net.Socket;
 import java.net.URI;
 import java.net.http.HttpResponse;
 import org.junit.jupiter.api.Test;
@@ -58,6 +60,34 @@ class AdminIT {
                             "porthole_gate_refusals_total 0.0")
                     .doesNotContain("invented", "invoices", "org-1");
             assertThat(get("/mcp").statusCode()).isEqualTo(404);
+        }
+    }
+
+    @Test
+    void aConnectionGetsOneReplyAndCannotBeHeldByATrickle() throws IOException {
+        try (Porthole porthole = withAdminPort(Tenants.launcher()).http();
+                Socket trickling = new Socket(Loopback.HOST, port);
+                Socket pipelining = new Socket(Loopback.HOST, port)) {
+            pipelining
+                    .getOutputStream()
+                    .write("GET /livez HTTP/1.1\r\nExpect: more\r\n\r\n"
+                            .repeat(3)
+                            .getBytes(UTF_8));
+            assertThat(new String(pipelining.getInputStream().readAllBytes(), UTF_8))
+                    .containsOnlyOnce("HTTP/1.1")
+                    .endsWith("ok\n");
+
+            Waiting.until("the trickle is cut off", () -> !takesAByte(trickling));
+            assertThat(porthole.call("count", Tenants.INVOICES).isError()).isFalse();
+        }
+    }
+
+    private static boolean takesAByte(Socket socket) {
+        try {
+            socket.getOutputStream().write('G');
+            return true;
+        } catch (IOException closed) {
+            return false;
         }
     }
 
