@@ -131,6 +131,26 @@ class PolicyCommandsIT {
     }
 
     @Test
+    void theTimeOfATimeSeriesCountsAsIndexed() {
+        MongoDatabase ward = mongo.client().getDatabase("ward");
+        ward.runCommand(BsonDocument.parse("{create: 'pulses', timeseries: {timeField: 'at'}}"));
+        ward.getCollection("pulses", BsonDocument.class)
+                .insertOne(BsonDocument.parse("{at: {$date: '2026-03-01T09:00:00Z'}, rate: 61}"));
+        Launcher porthole = Launcher.of(mongo.createReader("ward", "ward"), "ward");
+
+        String draft = porthole.run("init").stdout();
+
+        BsonDocument pulses = BsonDocument.parse(draft)
+                .getDocument("databases")
+                .getDocument("ward")
+                .getDocument("collections")
+                .getDocument("pulses");
+        assertThat(pulses.getArray("filterableFields")).containsExactly(new BsonString("at"));
+        assertThat(pulses.getArray("sortableFields")).containsExactly(new BsonString("at"));
+        assertThat(findings(porthole.policy(draft).run("check", "--json"))).isEmpty();
+    }
+
+    @Test
     void checkPassesASoundPolicyWithoutAFinding() {
         Finished check = launcher().policy(SCOPED).run("check", "--json", "--strict", "--sample", "1");
 

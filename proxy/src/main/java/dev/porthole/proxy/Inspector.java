@@ -30,6 +30,11 @@ public final class Inspector {
         return run(commands.listCollectionNames(database));
     }
 
+    /** The collection's entry in {@code listCollections}, with its options; none if it does not exist. */
+    public List<BsonDocument> collection(Namespace namespace) {
+        return run(commands.listCollection(namespace));
+    }
+
     public List<BsonDocument> indexes(Namespace namespace) {
         return run(commands.listIndexes(namespace));
     }

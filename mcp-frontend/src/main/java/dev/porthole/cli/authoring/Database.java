@@ -9,7 +9,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.bson.BsonDocument;
+import org.bson.BsonInt32;
 import org.bson.BsonString;
 
 /**
@@ -42,7 +44,19 @@ public final class Database {
     }
 
     Optional<Indexes> indexes(Namespace namespace) {
-        return ask(() -> new Indexes(List.copyOf(inspector.indexes(namespace))));
+        return ask(() -> inspector.indexes(namespace))
+                .map(listed -> new Indexes(
+                        Stream.concat(listed.stream(), timeOrder(namespace)).toList()));
+    }
+
+    /** A time series is stored by time, which serves a filter as an index would, though none is listed. */
+    private Stream<BsonDocument> timeOrder(Namespace namespace) {
+        return ask(() -> inspector.collection(namespace)).orElse(List.of()).stream()
+                .map(entry -> entry.getDocument("options", new BsonDocument()))
+                .filter(options -> options.isDocument("timeseries"))
+                .map(options ->
+                        options.getDocument("timeseries").getString("timeField").getValue())
+                .map(field -> new BsonDocument("key", new BsonDocument(field, new BsonInt32(1))));
     }
 
     Optional<Boolean> exists(Namespace namespace, BsonDocument filter) {
