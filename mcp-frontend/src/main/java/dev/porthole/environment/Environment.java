@@ -89,7 +89,7 @@ public final class Environment {
         if (number.isPresent() && number.getAsLong() >= least && number.getAsLong() <= most) {
             return number;
         }
-        reject(name, "must be a whole number from " + least + " to " + most);
+        reject(name, "must be a whole number from " + least + (most == Long.MAX_VALUE ? " up" : " to " + most));
         return OptionalLong.empty();
     }
 
@@ -139,8 +139,8 @@ public final class Environment {
 
     /** Why a file could not be used, without its path, which may be a secret given in the wrong variable. */
     public static String reason(IOException failure) {
-        if (failure instanceof NoSuchFileException) {
-            return "it does not exist";
+        if (failure instanceof NoSuchFileException missing) {
+            return "it does not exist" + whereItWasSought(missing.getFile());
         }
         if (failure instanceof AccessDeniedException) {
             return "permission denied";
@@ -150,6 +150,16 @@ public final class Environment {
         }
         return String.valueOf(
                 failure instanceof FileSystemException system ? system.getReason() : failure.getMessage());
+    }
+
+    /** An MCP client starts Porthole with no shell, in a folder of its own choosing. */
+    private static String whereItWasSought(@Nullable String file) {
+        if (file == null || Path.of(file).isAbsolute()) {
+            return "";
+        }
+        return file.startsWith("~") || file.startsWith("$") || file.startsWith("%")
+                ? "; \"~\" and variables are not expanded, so write the absolute path"
+                : "; a relative path starts at " + Path.of("").toAbsolutePath();
     }
 
     private static OptionalLong wholeNumber(String value) {

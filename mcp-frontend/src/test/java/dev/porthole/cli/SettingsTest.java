@@ -70,7 +70,7 @@ class SettingsTest {
         "MONGODB_URI_FILE, s3cret, MONGODB_URI: set either",
         "MONGODB_ALLOWED_DATABASES, ' , ', MONGODB_ALLOWED_DATABASES: must hold at least one",
         "MONGODB_QUERY_TIMEOUT_MS, 10s3cret, MONGODB_QUERY_TIMEOUT_MS: must be a whole number",
-        "MONGODB_CONNECT_TIMEOUT_MS, 0, MONGODB_CONNECT_TIMEOUT_MS: must be a whole number",
+        "MONGODB_CONNECT_TIMEOUT_MS, 0, MONGODB_CONNECT_TIMEOUT_MS: must be a whole number from 1 up",
         "MCP_MAX_RESPONSE_BYTES, 1.5, MCP_MAX_RESPONSE_BYTES: must be a whole number",
         "MCP_DEFAULT_PAGE_SIZE, 201, MCP_DEFAULT_PAGE_SIZE: must not be larger than MCP_MAX_PAGE_SIZE",
         "MCP_TRANSPORT, sse, 'MCP_TRANSPORT: must be one of stdio, http'",
@@ -108,7 +108,23 @@ class SettingsTest {
     void aSecretGivenInPlaceOfItsFileIsNotRepeated() {
         variables.put("MONGODB_URI_FILE", variables.remove("MONGODB_URI"));
 
-        assertThatThrownBy(this::read).hasMessage("MONGODB_URI_FILE: cannot read the file: it does not exist");
+        assertThatThrownBy(this::read)
+                .hasMessageStartingWith("MONGODB_URI_FILE: cannot read the file: it does not exist")
+                .hasMessageNotContaining("s3cret");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "/no/such/uri, it does not exist",
+        "~/uri, so write the absolute path",
+        "${HOME}/uri, so write the absolute path",
+        "secrets/uri, a relative path starts at HERE"
+    })
+    void aMissingFileSaysHowItsPathWasRead(String path, String ending) {
+        variables.remove("MONGODB_URI");
+        variables.put("MONGODB_URI_FILE", path);
+
+        assertThatThrownBy(this::read).hasMessageEndingWith(ending.replace("HERE", System.getProperty("user.dir")));
     }
 
     private Settings read() {
