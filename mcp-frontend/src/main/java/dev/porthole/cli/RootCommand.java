@@ -6,6 +6,7 @@ import dev.porthole.tools.PortholeServer;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.HelpCommand;
 import picocli.CommandLine.IVersionProvider;
 
 @Command(
@@ -25,7 +26,13 @@ import picocli.CommandLine.IVersionProvider;
             "  MCP_HTTP_AUTH_TOKEN        a bearer token for http, of 32 characters or more",
             "All of them are in docs/settings.md."
         },
-        subcommands = {InitCommand.class, CheckCommand.class, ExplainCommand.class, TokenCommand.class})
+        subcommands = {
+            InitCommand.class,
+            CheckCommand.class,
+            ExplainCommand.class,
+            TokenCommand.class,
+            HelpCommand.class
+        })
 final class RootCommand implements Callable<Integer> {
     static int run(String... arguments) {
         return new CommandLine(new RootCommand())

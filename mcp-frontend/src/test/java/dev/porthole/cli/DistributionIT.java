@@ -91,6 +91,7 @@ class DistributionIT {
 
         assertThat(Programs.run(link.toString(), "--version")).endsWith("porthole " + VERSION + "\n");
         assertThat(Programs.run(link.toString(), "--help")).contains("Usage: porthole", "MONGODB_URI");
+        assertThat(Programs.run(link.toString(), "help", "check")).contains("Usage: porthole check");
         assertThat(home.resolve("bin/porthole.cmd")).content().contains("dev.porthole.cli.Main %*\r\n");
         assertThat(home.resolve("LICENSE")).isNotEmptyFile();
     }
