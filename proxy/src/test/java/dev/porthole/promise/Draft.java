@@ -35,10 +35,16 @@ final class Draft {
     /** Whether to step outside the harmless here, after which the guard may refuse the query. */
     boolean strays(int chance) {
         boolean strays = hostile && dice.percent(chance);
-        if (strays && verdict == Query.Verdict.HARMLESS) {
-            verdict = Query.Verdict.DOUBTFUL;
+        if (strays) {
+            doubt();
         }
         return strays;
+    }
+
+    void doubt() {
+        if (verdict == Query.Verdict.HARMLESS) {
+            verdict = Query.Verdict.DOUBTFUL;
+        }
     }
 
     String forbidden(String... choices) {

@@ -72,7 +72,12 @@ record Filters(Draft draft, Shape shape, List<Field> variables) {
         if (shape.isBag(field) && !field.kind().isScalar()) {
             return field.key() + ": " + dice.of("{$size: 1}", "{$ne: []}", "{$exists: true}");
         }
-        return field.key() + ": " + condition(field.kind());
+        String condition = condition(field.kind());
+        if (field.kind() == Kind.ANY && !field.stored() && condition.contains("'")) {
+            // The guard may know the type of what was computed, and refuse text that spells no such value.
+            draft.doubt();
+        }
+        return field.key() + ": " + condition;
     }
 
     private String position(Field array, String rest) {
@@ -165,7 +170,7 @@ record Filters(Draft draft, Shape shape, List<Field> variables) {
     private String stray() {
         Dice dice = draft.dice;
         if (dice.percent(25)) {
-            return draft.forbidden("$where: 'true'", "$text: {$search: 'a'}", "k: {$code: 'x'}", "'__proto__': 1");
+            return draft.forbidden("$where: 'true'", "$text: {$search: 'a'}", "'k': {$code: 'x'}", "'__proto__': 1");
         }
         return dice.of(
                 "address: {city: 'ab'}",
