@@ -72,7 +72,7 @@ final class JsonLogger extends LegacyAbstractLogger {
             failure.printStackTrace(new PrintWriter(trace));
             field(line.append(','), "err", trace);
         }
-        System.err.writeBytes(line.append("}\n").toString().getBytes(UTF_8));
+        Stderr.write(line.append("}\n").toString().getBytes(UTF_8));
     }
 
     private static void field(StringBuilder line, String key, @Nullable Object value) {

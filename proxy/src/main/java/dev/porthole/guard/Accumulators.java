@@ -114,6 +114,9 @@ final class Accumulators {
         Location at = parent.key(name);
         BsonValue operand = call.get(name, Bson.ZERO);
         Signature signature = accumulator.signature();
+        if (name.equals("$sum") || name.equals("$avg")) {
+            Slips.inSum(name, operand, place.stream().shape(), at);
+        }
         if (!signature.isNamed(operand)) {
             if (operand.isArray() && !inWindow) {
                 throw new Refusal(

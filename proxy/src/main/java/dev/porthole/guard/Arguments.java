@@ -9,9 +9,12 @@ import dev.porthole.command.Tool;
 import dev.porthole.ejson.ExtendedJsonReader;
 import dev.porthole.ejson.Json;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.bson.BsonDocument;
 import org.bson.BsonValue;
 import org.jspecify.annotations.Nullable;
@@ -28,13 +31,18 @@ final class Arguments {
             "orderBy", "sort",
             "key", "field");
 
+    private static final Set<String> OF_ANY_TOOL = Arrays.stream(Tool.values())
+            .flatMap(tool -> tool.arguments().stream())
+            .collect(Collectors.toUnmodifiableSet());
+
     private final Map<String, ?> values;
 
     Arguments(Tool tool, Map<String, ?> values) {
         this.values = values;
         List<String> known = tool.arguments();
         for (String name : values.keySet()) {
-            if (!known.contains(name)) {
+            // Models that fill in every argument they have seen send null for those of other tools.
+            if (!known.contains(name) && (values.get(name) != null || !OF_ANY_TOOL.contains(name))) {
                 String meant = USUAL_MISTAKES.getOrDefault(name, name);
                 throw new Refusal(
                         Location.of(name),
@@ -66,7 +74,7 @@ final class Arguments {
 
     /** Also a list of names. */
     BsonDocument projection() {
-        Object tree = tree("projection");
+        Object tree = treeOrWords("projection");
         if (tree instanceof List<?> names && names.stream().allMatch(String.class::isInstance)) {
             Map<Object, Object> included = new LinkedHashMap<>();
             names.forEach(name -> included.put(name, 1));
@@ -77,12 +85,18 @@ final class Arguments {
 
     /** Also a list of pairs or of objects, as drivers take it. */
     BsonDocument sort() {
-        Object tree = tree("sort");
+        Object tree = treeOrWords("sort");
         if (tree instanceof List<?> items) {
             Map<Object, Object> keys = new LinkedHashMap<>();
             for (Object item : items) {
                 if (item instanceof List<?> pair && pair.size() == 2 && pair.get(0) instanceof String) {
                     keys.put(pair.get(0), pair.get(1));
+                } else if (item instanceof String words) {
+                    String[] parts = words.strip().split("\\s*[\\s:]\\s*", 2);
+                    boolean down = parts.length == 1 && parts[0].startsWith("-");
+                    keys.put(
+                            down ? parts[0].substring(1) : parts[0],
+                            parts.length == 2 ? parts[1] : down ? "desc" : "asc");
                 } else if (item instanceof Map<?, ?> key && key.size() == 1) {
                     keys.putAll(key);
                 }
@@ -109,9 +123,18 @@ final class Arguments {
 
     private static BsonDocument object(String argument, @Nullable Object tree, String example) {
         Location at = Location.of(argument);
-        return tree == null
+        return tree == null || List.of().equals(tree)
                 ? new BsonDocument()
                 : Operands.document(Limits.check(ExtendedJsonReader.toBson(tree, at), at), at, example);
+    }
+
+    /** Text that does not start as JSON is a list, such as "number, total". */
+    private @Nullable Object treeOrWords(String argument) {
+        return values.get(argument) instanceof String text
+                        && !isAbsent(text)
+                        && "{[\"".indexOf(text.strip().charAt(0)) < 0
+                ? List.of(text.strip().split("\\s*,\\s*", -1))
+                : tree(argument);
     }
 
     private @Nullable Object tree(String argument) {

@@ -9,10 +9,13 @@ import org.jspecify.annotations.Nullable;
 
 /** What the rewrite knows of a collection. Knowing nothing is safe, and only costs time. */
 public final class CollectionFacts {
-    public static final CollectionFacts UNKNOWN = new CollectionFacts(List.of(), false, null);
+    public static final CollectionFacts UNKNOWN = new CollectionFacts(List.of(), false, true, null);
+
+    /** A view or a time series, of which nothing else is known. */
+    public static final CollectionFacts UNKNOWN_VIEW = new CollectionFacts(List.of(), false, false, null);
 
     /** It has no documents, so any collation suits it. */
-    public static final CollectionFacts ABSENT = new CollectionFacts(List.of(), false, null);
+    public static final CollectionFacts ABSENT = new CollectionFacts(List.of(), false, true, null);
 
     private static final BsonDocument SIMPLE = new BsonDocument();
 
@@ -36,10 +39,15 @@ public final class CollectionFacts {
     /** Whether the indexes are all that can order a scan, which does not hold for a view or a time series. */
     final boolean ordinary;
 
+    /** False for a view and a time series, whose rows may repeat an {@code _id} or have none. */
+    final boolean idIsUnique;
+
     /** Empty for the simple collation, and null where it is not known. */
     final @Nullable BsonDocument collation;
 
-    private CollectionFacts(List<Index> indexes, boolean ordinary, @Nullable BsonDocument collation) {
+    private CollectionFacts(
+            List<Index> indexes, boolean ordinary, boolean idIsUnique, @Nullable BsonDocument collation) {
+        this.idIsUnique = idIsUnique;
         this.indexes = indexes;
         this.ordinary = ordinary;
         this.collation = collation;
@@ -72,7 +80,15 @@ public final class CollectionFacts {
                     complete && (isId || flag(index, "unique")),
                     isId || flat.contains(keys.toJson())));
         }
-        return new CollectionFacts(indexes, primary != null, collation);
+        boolean idIsUnique = listed.stream()
+                .anyMatch(index -> index.getDocument("key").keySet().equals(Set.of(Bson.ID))
+                        && (flag(index, "unique") || index.equals(primary)));
+        return new CollectionFacts(indexes, primary != null, idIsUnique, collation);
+    }
+
+    /** For a view, or for an account that may list collections but not indexes. */
+    public static CollectionFacts withoutIndexes(BsonDocument options, boolean idIsUnique) {
+        return new CollectionFacts(List.of(), false, idIsUnique, collationOf(options));
     }
 
     /** Whether an index lists every document, and its key pattern names no other index. */

@@ -75,6 +75,7 @@ final class Comparisons {
         if (literal == null || other.constant() != null) {
             return call;
         }
+        Slips.inExpression(other.value(), literal, at.index(literalAt));
         if (!name.equals("$ne")) {
             Readings.requireReadable(literal, other.shape(), at.index(literalAt));
         }

@@ -9,6 +9,7 @@ import java.util.function.Predicate;
 import org.bson.BsonArray;
 import org.bson.BsonDocument;
 import org.bson.BsonRegularExpression;
+import org.bson.BsonString;
 import org.bson.BsonValue;
 
 /** How far a filter pins down each field, which tells what an index can do for it. */
@@ -113,13 +114,25 @@ final class Constraints {
             addEither(arguments, (branch, into) -> into.addExpression(branch));
         } else {
             List<String> paths = arguments.stream()
-                    .filter(BsonValue::isString)
+                    .filter(argument -> argument.isString() && readsFields(argument))
                     .map(argument -> argument.asString().getValue())
-                    .filter(text -> text.startsWith("$") && !text.startsWith("$$"))
                     .toList();
-            boolean narrows = paths.size() == 1 && (name.equals("$eq") || FilterGrammar.isRange(name));
+            boolean narrows =
+                    arguments.stream().filter(Constraints::readsFields).count() == 1
+                            && (name.equals("$eq") || FilterGrammar.isRange(name));
             paths.forEach(path -> add(path.substring(1), narrows ? Bound.RANGE : Bound.LOOSE));
         }
+    }
+
+    private static boolean readsFields(BsonValue expression) {
+        if (expression instanceof BsonDocument call) {
+            return !call.containsKey("$literal") && call.values().stream().anyMatch(Constraints::readsFields);
+        } else if (expression instanceof BsonArray items) {
+            return items.stream().anyMatch(Constraints::readsFields);
+        }
+        return expression instanceof BsonString text
+                && text.getValue().startsWith("$")
+                && !text.getValue().startsWith("$$");
     }
 
     private void addField(String path, BsonValue condition) {

@@ -19,6 +19,7 @@ final class Context {
     private final String database;
     private final List<Read> reads = new ArrayList<>();
     private int stages;
+    private long effort;
     private boolean random;
 
     Context(
@@ -73,6 +74,14 @@ final class Context {
         if (++stages > Limits.MAX_STAGES) {
             throw new Refusal(
                     at, "A call may have at most " + Limits.MAX_STAGES + " stages, nested ones included. Split it.");
+        }
+    }
+
+    void spend(long amount, Location at) {
+        effort += amount;
+        if (effort > Limits.MAX_EFFORT) {
+            throw new Refusal(
+                    at, "The query has too many expressions over objects this wide. Simplify it, or split it.");
         }
     }
 

@@ -19,6 +19,8 @@ public final class ErrorWords {
     private static final String TOO_LARGE =
             "A document in the pipeline grew past MongoDB's size limit. Filter or project"
                     + " earlier, or follow a $lookup directly with $unwind.";
+    private static final String NO_BRANCH =
+            "A value fits no bucket of $bucket, or no branch of $switch. Add a default.";
     private static final String PLAN = "MongoDB found no plan for the query. Filter on an indexed field.";
 
     private static final Map<Integer, String> FIXED = Map.ofEntries(
@@ -35,6 +37,9 @@ public final class ErrorWords {
             Map.entry(10334, TOO_LARGE),
             Map.entry(17419, TOO_LARGE),
             Map.entry(291, PLAN),
+            Map.entry(40066, NO_BRANCH),
+            Map.entry(7158303, NO_BRANCH),
+            Map.entry(7749501, "The pipeline has too many stages for MongoDB. Split it."),
             Map.entry(28769, "This MongoDB version cannot join a sharded collection. Query it in a separate call."),
             Map.entry(51069, "This MongoDB version cannot join a sharded collection. Query it in a separate call."));
 

@@ -23,15 +23,10 @@ import org.bson.BsonValue;
 
 /** Checks an aggregation expression, and works out the shape of its result. */
 final class ExpressionCheck {
-    private static final BsonValue NOW = Bson.text("$$NOW");
-    private static final Set<String> TIME_UNITS =
-            Set.of("year", "quarter", "month", "week", "day", "hour", "minute", "second", "millisecond");
+    private static final Set<String> TAKE_DATES = Set.of("date", "startDate", "endDate");
     private static final int MAX_SPELT_OUT = 8;
 
     private final Work work;
-
-    /** Counts the parts that can differ between documents. An operator with none beneath it is a constant. */
-    private int varying;
 
     ExpressionCheck(Work work) {
         this.work = work;
@@ -49,7 +44,13 @@ final class ExpressionCheck {
         return work;
     }
 
-    Typed expression(BsonValue value, Variables variables, Location at) {
+    private Typed expression(BsonValue value, Variables variables, Location at) {
+        Typed checked = byKind(value, variables, at);
+        work.spend(checked.shape(), at);
+        return checked;
+    }
+
+    private Typed byKind(BsonValue value, Variables variables, Location at) {
         if (value instanceof BsonDocument document) {
             return Bson.isOperator(document) ? operator(document, variables, at) : object(document, variables, at);
         } else if (value instanceof BsonArray array) {
@@ -63,7 +64,6 @@ final class ExpressionCheck {
         if (text.startsWith("$$")) {
             return variable(value, text.substring(2), variables, at);
         } else if (text.startsWith("$")) {
-            varying++;
             return new Typed(value, work.read(text.substring(1), at));
         }
         return new Typed(value, shapeOf(value), value);
@@ -131,7 +131,6 @@ final class ExpressionCheck {
                     "There is no variable " + quote("$$" + name) + " here." + Names.suggest(name, known)
                             + " Variables: " + Names.list(known) + ". For text that starts with $, use $literal.");
         }
-        varying += variable.fixed() ? 0 : 1;
         if (path == null) {
             return new Typed(value, variable.shape(), variable.constant());
         }
@@ -167,7 +166,6 @@ final class ExpressionCheck {
         if (name.equals("$literal")) {
             return new Typed(call, shapeOf(operand), operand);
         }
-        int varyingBefore = varying;
         Typed result = SpecialForms.has(name)
                 ? new SpecialForms(this, variables, at).check(call, operator.signature())
                 : ordinary(call, operator, variables, at);
@@ -175,11 +173,9 @@ final class ExpressionCheck {
         if (nature == Nature.RANDOM) {
             work.markRandom();
         } else if (nature == Nature.THROWS
-                || (nature == Nature.FOLDS && varying > varyingBefore && !cannotThrow(name, operand))) {
+                || (nature == Nature.FOLDS && !Folding.folds(result.value(), variables) && !cannotThrow(call))) {
             work.mark(Hazard.THROWS);
         }
-        // $cond is total, but MongoDB does not fold it.
-        varying += nature == Nature.RANDOM || nature == Nature.THROWS || name.equals("$cond") ? 1 : 0;
         return result;
     }
 
@@ -191,6 +187,12 @@ final class ExpressionCheck {
             BsonDocument options = signature.options(name, operand, at);
             List<Shape> shapes = new ArrayList<>();
             for (String required : signature.required()) {
+                if (TAKE_DATES.contains(required) && options.isString(required)) {
+                    options.put(
+                            required,
+                            Readings.of(options.getString(required), Shape.scalar(FieldType.DATE))
+                                    .get(0));
+                }
                 shapes.add(option(options, required, variables, at).shape());
             }
             Shape result = operator.result().given(shapes);
@@ -214,28 +216,8 @@ final class ExpressionCheck {
     }
 
     /** The uses of a throwing operator that are common in indexed filters, and that cannot throw. */
-    private static boolean cannotThrow(String name, BsonValue operand) {
-        return switch (name) {
-            case "$in" -> operand.asArray().get(1).isArray();
-            case "$add", "$subtract" ->
-                operand instanceof BsonArray pair
-                        && pair.size() == 2
-                        && pair.get(0).equals(NOW)
-                        && isIntegerWithin(pair.get(1), 10_000_000_000_000L);
-            case "$dateAdd", "$dateSubtract" -> {
-                BsonDocument options = operand.asDocument();
-                yield options.size() == 3
-                        && NOW.equals(options.get("startDate"))
-                        && options.isString("unit")
-                        && TIME_UNITS.contains(options.getString("unit").getValue())
-                        && isIntegerWithin(options.get("amount", NOW), 100_000);
-            }
-            default -> false;
-        };
-    }
-
-    private static boolean isIntegerWithin(BsonValue value, long bound) {
-        return (value.isInt32() || value.isInt64()) && Math.abs(value.asNumber().doubleValue()) <= bound;
+    private static boolean cannotThrow(BsonDocument call) {
+        return call.isArray("$in") ? call.getArray("$in").get(1).isArray() : ClockArithmetic.isNearNow(call);
     }
 
     private static Refusal unknown(String name, Location at) {

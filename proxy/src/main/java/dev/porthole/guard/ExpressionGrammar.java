@@ -76,8 +76,9 @@ final class ExpressionGrammar {
         add(Nature.FOLDS, SOME, a(NUMBER), "$multiply");
         add(Nature.FOLDS, TWO, a(NUMBER), "$divide $mod");
         add(Nature.THROWS, TWO, a(NUMBER), "$pow $log $atan2");
-        add(Nature.THROWS, Signature.positional(1, 2), a(NUMBER), "$round $trunc");
-        add(Nature.THROWS, ONE, a(NUMBER), "$abs $ceil $floor $exp $ln $log10 $sqrt $sigmoid");
+        add(Nature.FOLDS, Signature.positional(1, 2), a(NUMBER), "$round $trunc");
+        add(Nature.FOLDS, ONE, a(NUMBER), "$abs $ceil $floor $exp $ln $log10 $sqrt");
+        add(Nature.THROWS, ONE, a(NUMBER), "$sigmoid");
         add(Nature.THROWS, ONE, a(NUMBER), "$sin $cos $tan $asin $acos $atan $degreesToRadians $radiansToDegrees");
         add(Nature.THROWS, ONE, a(NUMBER), "$sinh $cosh $tanh $asinh $acosh $atanh $bitNot");
         add(Nature.THROWS, SOME, a(NUMBER), "$bitAnd $bitOr $bitXor $stdDevPop $stdDevSamp");
@@ -93,14 +94,16 @@ final class ExpressionGrammar {
         add(Nature.FOLDS, ONE, FIRST, "$first $last");
         add(Nature.FOLDS, TWO, a(BOOL), "$in");
         add(Nature.THROWS, ONE, FIRST, "$reverseArray");
-        add(Nature.THROWS, Signature.positional(2, 3), FIRST, "$slice");
+        add(Nature.FOLDS, Signature.positional(2, 3), FIRST, "$slice");
         add(Nature.THROWS, Signature.named("input n", ""), FIRST, "$firstN $lastN $maxN $minN");
-        add(Nature.THROWS, SOME, EITHER, "$concatArrays $setUnion $setIntersection $mergeObjects");
+        add(Nature.FOLDS, SOME, EITHER, "$concatArrays");
+        add(Nature.THROWS, SOME, EITHER, "$setUnion $setIntersection $mergeObjects");
         add(Nature.THROWS, TWO, FIRST, "$setDifference");
         add(Nature.THROWS, TWO, a(BOOL), "$setIsSubset");
         add(Nature.THROWS, Signature.positional(2, MANY), a(BOOL), "$setEquals");
         add(Nature.THROWS, ONE, a(BOOL), "$allElementsTrue $anyElementTrue");
-        add(Nature.THROWS, ONE, a(INT), "$size $binarySize $bsonSize $strLenBytes $strLenCP $subtype");
+        add(Nature.FOLDS, ONE, a(INT), "$size $binarySize $bsonSize $strLenBytes $strLenCP");
+        add(Nature.THROWS, ONE, a(INT), "$subtype");
         add(Nature.THROWS, ONE, ANY, "$arrayToObject $objectToArray $toArray $toObject");
         add(Nature.THROWS, Signature.positional(2, 4), a(INT), "$indexOfArray $indexOfBytes $indexOfCP");
         add(Nature.THROWS, Signature.positional(2, 3), ANY, "$range");
@@ -108,17 +111,17 @@ final class ExpressionGrammar {
 
         add(Nature.FOLDS, SOME, a(STRING), "$concat");
         add(Nature.FOLDS, ONE, a(STRING), "$toLower $toUpper $toString");
-        add(Nature.THROWS, Signature.positional(3, 3), a(STRING), "$substr $substrBytes $substrCP");
-        add(Nature.THROWS, Signature.named("input", "chars"), a(STRING), "$trim $ltrim $rtrim");
+        add(Nature.FOLDS, Signature.positional(3, 3), a(STRING), "$substr $substrBytes $substrCP");
+        add(Nature.FOLDS, Signature.named("input", "chars"), a(STRING), "$trim $ltrim $rtrim");
         add(Nature.THROWS, Signature.named("input find replacement", ""), a(STRING), "$replaceOne $replaceAll");
         add(Nature.THROWS, Signature.named("input regex", "options"), a(BOOL), "$regexMatch");
         add(Nature.THROWS, Signature.named("input regex", "options"), ANY, "$regexFind $regexFindAll");
-        add(Nature.THROWS, TWO, ANY, "$split");
+        add(Nature.FOLDS, TWO, ANY, "$split");
         add(Nature.THROWS, TWO, a(INT), "$strcasecmp");
 
         Signature datePart = ONE.orNamed("date", "timezone");
-        add(Nature.THROWS, datePart, a(INT), "$year $month $week $dayOfYear $dayOfMonth $dayOfWeek");
-        add(Nature.THROWS, datePart, a(INT), "$hour $minute $second $millisecond $isoDayOfWeek $isoWeek $isoWeekYear");
+        add(Nature.FOLDS, datePart, a(INT), "$year $month $week $dayOfYear $dayOfMonth $dayOfWeek");
+        add(Nature.FOLDS, datePart, a(INT), "$hour $minute $second $millisecond $isoDayOfWeek $isoWeek $isoWeekYear");
         add(Nature.FOLDS, Signature.named("startDate unit amount", "timezone"), a(DATE), "$dateAdd $dateSubtract");
         add(Nature.THROWS, Signature.named("startDate endDate unit", "timezone startOfWeek"), a(LONG), "$dateDiff");
         add(Nature.FOLDS, Signature.named("date unit", "binSize timezone startOfWeek"), a(DATE), "$dateTrunc");

@@ -1,6 +1,5 @@
 package dev.porthole.guard;
 
-import static dev.porthole.command.Names.quote;
 import static dev.porthole.guard.Bson.doc;
 
 import dev.porthole.command.Location;
@@ -133,7 +132,7 @@ final class FilterCheck {
         if (FilterGrammar.hasOperators(value)) {
             operators = operators(value.asDocument(), field, prefix + key, at);
         } else {
-            requireNoOperatorInside(key, value, at);
+            Slips.inEquality(key, value, at);
             test(field, "$eq", value, at);
             operators = doc("$eq", value);
         }
@@ -209,7 +208,13 @@ final class FilterCheck {
 
     private void test(Field field, String name, BsonValue operand, Location at) {
         work.requireFilterable(field, at);
+        if (name.equals("$regex")) {
+            Slips.inPatternTarget(field, at);
+        }
         boolean mustMatch = name.equals("$eq") || name.equals("$in") || FilterGrammar.isRange(name);
+        if (name.equals("$eq") || name.equals("$ne") || FilterGrammar.isRange(name)) {
+            Slips.inComparison(field.name(), name, operand, work, at);
+        }
         for (BsonValue value : operand instanceof BsonArray list ? list : List.of(operand)) {
             if (mustMatch) {
                 Readings.requireReadable(value, field.shape(), at);
@@ -232,20 +237,5 @@ final class FilterCheck {
             case NULL, UNDEFINED, MIN_KEY, MAX_KEY -> true;
             default -> false;
         };
-    }
-
-    /** {@code {a: {b: {$gt: 1}}}} asks for that very object, and would quietly match nothing. */
-    private static void requireNoOperatorInside(String path, BsonValue value, Location at) {
-        if (value instanceof BsonDocument document) {
-            document.forEach((key, inner) -> {
-                if (FilterGrammar.isOperator(key)) {
-                    throw new Refusal(
-                            at.key(key),
-                            key + " stands inside a value, where it is no operator. Write {" + quote(path) + ": {\""
-                                    + key + "\": ...}}.");
-                }
-                requireNoOperatorInside(path + "." + key, inner, at.key(key));
-            });
-        }
     }
 }

@@ -12,6 +12,7 @@ import java.util.Set;
 import org.bson.BsonBoolean;
 import org.bson.BsonDocument;
 import org.bson.BsonInt64;
+import org.bson.BsonString;
 import org.bson.BsonValue;
 
 /** The operators of the query language that apply to a field. A new one is a new row; anything absent is refused. */
@@ -120,15 +121,26 @@ final class FilterGrammar {
     private static BsonValue values(BsonValue operand, Location at) {
         List<BsonValue> values = Operands.array(operand, at, "values");
         for (int i = 0; i < values.size(); i++) {
-            if (hasOperators(values.get(i))) {
+            BsonValue pattern = isPatternAlone(values.get(i)) ? Patterns.of(values.get(i)) : null;
+            if (pattern != null) {
+                values.set(i, pattern);
+            } else if (hasOperators(values.get(i))) {
                 throw new Refusal(
                         at.index(i),
                         quote(values.get(i).asDocument().getFirstKey())
-                                + " cannot stand in a list of values. Use $or for conditions, and"
-                                + " {\"$regularExpression\": {\"pattern\": ..., \"options\": ...}} for a pattern.");
+                                + " cannot stand in a list of values. Use $or for conditions.");
             }
         }
         return operand;
+    }
+
+    private static boolean isPatternAlone(BsonValue value) {
+        return value instanceof BsonDocument document
+                && document.containsKey("$regex")
+                && document.size() == (document.isString("$options") ? 2 : 1)
+                && document.values().stream()
+                        .noneMatch(part -> part instanceof BsonString text
+                                && text.getValue().indexOf('\0') >= 0);
     }
 
     private static BsonValue negation(BsonValue operand, Location at) {
@@ -158,6 +170,9 @@ final class FilterGrammar {
     }
 
     private static BsonValue pattern(BsonValue operand, Location at) {
-        return operand.isRegularExpression() ? operand : Bson.text(Operands.string(operand, at, "a pattern"));
+        if (!operand.isRegularExpression()) {
+            Slips.inPattern(Operands.string(operand, at, "a pattern"), at);
+        }
+        return operand;
     }
 }

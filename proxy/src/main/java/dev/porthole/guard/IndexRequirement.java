@@ -12,7 +12,29 @@ import java.util.List;
 final class IndexRequirement {
     private static final String WILDCARD = "$**";
 
+    /** A read that needs no index may go this far, and no further. */
+    private static final long MAX_UNINDEXED_ROWS = 10_000;
+
     private IndexRequirement() {}
+
+    /** Whether the steps read no more than the first rows, whatever the documents hold. */
+    static boolean takesFirstRows(List<Step> steps, long pageEnd) {
+        long skipped = 0;
+        for (Step step : steps) {
+            if (step instanceof Step.Plain slice && slice.flow() == Step.Flow.SLICE) {
+                String name = slice.stage().getFirstKey();
+                long count = slice.stage().getNumber(name).longValue();
+                if (name.equals("$skip")) {
+                    skipped += count;
+                } else if (skipped + count <= MAX_UNINDEXED_ROWS) {
+                    return true;
+                }
+            } else if (step.flow() != Step.Flow.EACH) {
+                return false;
+            }
+        }
+        return pageEnd <= MAX_UNINDEXED_ROWS - skipped;
+    }
 
     /** @param stopsEarly whether the read ends after a page, whatever the documents hold */
     static void check(Read read, CollectionFacts facts, Constraints constraints, boolean stopsEarly) {
@@ -30,8 +52,8 @@ final class IndexRequirement {
     }
 
     private static boolean isIndexed(CollectionFacts facts, String path) {
-        if (facts == CollectionFacts.UNKNOWN) {
-            return path.equals(Bson.ID);
+        if (facts.idIsUnique && path.equals(Bson.ID)) {
+            return true;
         }
         for (Index index : facts.indexes) {
             String first = index.paths().get(0);

@@ -8,6 +8,7 @@ import java.util.Map;
 import org.bson.BsonArray;
 import org.bson.BsonDocument;
 import org.bson.BsonValue;
+import org.bson.RawBsonDocument;
 
 /** What holds anywhere in a query, whatever stands around it: the stated limits, and the keys that never pass. */
 final class Limits {
@@ -19,6 +20,11 @@ final class Limits {
     static final int MAX_LIST = 50_000;
     static final int MAX_KEYS = 5_000;
     static final int MAX_PATH_PARTS = 50;
+
+    /** Expressions, each counted by the fields of its result. The check runs on an event loop, and must stay short. */
+    static final long MAX_EFFORT = 1_000_000;
+
+    private static final int MAX_COMMAND_DEPTH = 190;
     /** MongoDB sorts by at most 32 keys, and one more settles ties. */
     static final int MAX_SORT_KEYS = 31;
 
@@ -67,6 +73,27 @@ final class Limits {
         } else if (value.isJavaScript() || value.isJavaScriptWithScope()) {
             throw new Refusal(at, quote("$code") + SCRIPT);
         }
+    }
+
+    /** For the rewritten command, in which readings and slices have added levels. */
+    static void requireSendable(BsonValue command, Location at) {
+        if (isDeeperThan(command, MAX_COMMAND_DEPTH)) {
+            throw new Refusal(at, "The query is nested too deeply for MongoDB. Flatten it.");
+        }
+    }
+
+    private static boolean isDeeperThan(BsonValue value, int levels) {
+        // The raw parts are the policy's, which has limits of its own.
+        if (value instanceof RawBsonDocument || (!value.isDocument() && !value.isArray())) {
+            return false;
+        }
+        for (BsonValue part :
+                value instanceof BsonArray array ? array : value.asDocument().values()) {
+            if (levels == 0 || isDeeperThan(part, levels - 1)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private static void requireRoom(Location at, int depth, int size, int most, String tooMany) {

@@ -22,8 +22,14 @@ record OrderNeeds(boolean fixErrors, boolean collated) {
     }
 
     private Order before(Step step, Order after) {
-        if (fixErrors && step.hazard() == Hazard.THROWS) {
+        // What is a constant inside a join can still throw once for each document outside it.
+        boolean bindsVariables =
+                step instanceof Step.Join join && join.options().containsKey("let");
+        if (fixErrors && (step.hazard() == Hazard.THROWS || bindsVariables)) {
             return Order.FIXED;
+        } else if (step instanceof Step.Sort sort && sort.identity() == Stream.Identity.CONTENT) {
+            // Contents that tie can still look different, as 1.0 and 1.00 do.
+            return after == Order.ANY ? Order.ANY : Order.BLIND;
         } else if (step instanceof Step.Group group) {
             return collated && !group.stage().containsKey("$count")
                     ? group.needs().or(Order.BLIND)

@@ -29,6 +29,12 @@ public record OwnCommands(long maxTimeMs) {
                         .append("authorizedCollections", BsonBoolean.TRUE));
     }
 
+    /** Tells a view from a collection, with no privilege beyond reading it. */
+    public GuardedCommand collectionType(Namespace namespace) {
+        GuardedCommand names = listCollectionNames(namespace.database());
+        return metadata(namespace.database(), names.body().append("filter", doc("name", text(namespace.collection()))));
+    }
+
     /** The plan of a scan says whether the index holds arrays, which {@code listIndexes} does not. */
     public GuardedCommand explainIndex(Namespace namespace, BsonDocument keys) {
         BsonDocument scan = doc("find", text(namespace.collection())).append("hint", keys);

@@ -4,7 +4,6 @@ import static dev.porthole.guard.Bson.doc;
 
 import dev.porthole.guard.Ordering.Choice;
 import dev.porthole.guard.Step.Condition;
-import dev.porthole.guard.Step.Flow;
 import dev.porthole.guard.Step.Hazard;
 import dev.porthole.guard.Step.Order;
 import java.util.ArrayList;
@@ -78,16 +77,19 @@ final class ReadWriter {
         }
         Choice choice = chooseOrder(ordering, atEnd);
         if (source.rules.requireIndex()) {
-            boolean stopsEarly =
-                    !moved && !filtered && choice.streams() && takesOnlyFirstRows(role == Ordering.Role.FIRST);
+            boolean stopsEarly = !moved
+                    && !filtered
+                    && choice.streams()
+                    && IndexRequirement.takesFirstRows(
+                            steps, role == Ordering.Role.FIRST ? rewrite.pageEnd() : Long.MAX_VALUE);
             IndexRequirement.check(read, facts, constraints, stopsEarly);
         }
         if (choice.sort() != null) {
             stages.add(doc("$sort", choice.sort()));
         }
         writeProjection();
-        StageWriter writer =
-                new StageWriter(rewrite, stages, !read.scoped.scope().isEmpty() || source.hasParts, filteredOutside);
+        StageWriter writer = new StageWriter(
+                rewrite, stages, !read.scoped.scope().isEmpty() || source.hasParts, filteredOutside, facts.idIsUnique);
         if (!mayMove) {
             writer.barrier();
         }
@@ -128,6 +130,15 @@ final class ReadWriter {
 
     /** Takes the caller's first sort ahead, unless it would then sort rows that a filter drops, with no index to help. */
     private Choice chooseOrder(Ordering ordering, Order atEnd) {
+        if (!facts.idIsUnique) {
+            boolean startsSorted = !steps.isEmpty() && steps.get(0) instanceof Step.Sort;
+            if (!startsSorted
+                    && (rewrite.needs().along(steps, atEnd).get(0) != Order.ANY
+                            || steps.stream().anyMatch(Step.Sort.class::isInstance))) {
+                steps.add(0, new Step.Sort(new BsonDocument(), Hazard.NONE, false, Stream.Identity.CONTENT));
+            }
+            return ordering.choose(null, Order.ANY);
+        }
         boolean crossesWork = false;
         for (int i = 0; i < steps.size(); i++) {
             Step step = steps.get(i);
@@ -148,17 +159,6 @@ final class ReadWriter {
             crossesWork |= step instanceof Step.Match || step.hazard() != Hazard.NONE;
         }
         return ordering.choose(null, rewrite.needs().along(steps, atEnd).get(0));
-    }
-
-    private boolean takesOnlyFirstRows(boolean endsInPage) {
-        for (Step step : steps) {
-            if (step.flow() != Flow.EACH && step.flow() != Flow.SLICE) {
-                return false;
-            } else if (step instanceof Step.Plain plain && plain.stage().containsKey("$limit")) {
-                return true;
-            }
-        }
-        return endsInPage;
     }
 
     private void writeProjection() {

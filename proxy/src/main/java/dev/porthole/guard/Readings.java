@@ -39,25 +39,23 @@ final class Readings {
     static List<BsonValue> of(BsonValue literal, Shape target) {
         FieldType type = typeOf(target);
         if (type != null) {
-            BsonValue converted = as(type, literal);
+            // Against text that the query itself made, a number is not known to mean its digits.
+            BsonValue converted = type == FieldType.STRING && !target.isDeclared() ? null : as(type, literal);
             return List.of(converted == null ? literal : converted);
         }
         List<BsonValue> readings = new ArrayList<>(2);
         readings.add(literal);
         if (literal.isString()) {
-            String text = literal.asString().getValue();
+            String text = LooseText.unwrapped(literal.asString().getValue());
             addIfAny(readings, typedText(text));
             if (!text.isEmpty()
                     && text.charAt(0) <= '9'
                     && PLAIN_NUMBER.matcher(text).matches()) {
                 addIfAny(readings, number(text));
-            }
-        } else if (literal.isInt64()) {
-            long millis = literal.asInt64().getValue();
-            if (millis >= FIRST_LIKELY_MILLIS && millis < LAST_LIKELY_MILLIS) {
-                readings.add(new BsonDateTime(millis));
+                addIfAny(readings, LooseText.year(text));
             }
         }
+        addIfAny(readings, likelyInstant(readings.get(readings.size() - 1)));
         return readings;
     }
 
@@ -93,8 +91,9 @@ final class Readings {
     }
 
     /** The date, ObjectId or UUID that the text spells. */
-    static @Nullable BsonValue typedText(String text) {
-        BsonValue date = date(text);
+    static @Nullable BsonValue typedText(String written) {
+        String text = LooseText.unwrapped(written);
+        BsonValue date = LooseText.date(text);
         if (date != null) {
             return date;
         }
@@ -105,6 +104,15 @@ final class Readings {
     /** Refuses text that a field of a declared type can never equal, such as "yesterday" for a date. */
     static void requireReadable(BsonValue literal, Shape target, Location at) {
         FieldType type = target.type();
+        if (type == FieldType.INT
+                && !target.isWhole()
+                && !target.isOpen()
+                && target.fields().isEmpty()
+                && (literal.isDateTime()
+                        || (literal.isString()
+                                && LooseText.date(literal.asString().getValue()) != null))) {
+            throw new Refusal(at, "The field shows only the year of its date. Compare it with a number, such as 1980.");
+        }
         if (type == null || !target.isDeclared() || !literal.isString()) {
             return;
         }
@@ -146,9 +154,14 @@ final class Readings {
     private static @Nullable BsonValue as(FieldType type, BsonValue literal) {
         boolean integer = literal.isInt32() || literal.isInt64();
         if (literal.isString()) {
-            return fromText(type, literal.asString().getValue());
+            return type == FieldType.STRING
+                    ? null
+                    : fromText(type, LooseText.unwrapped(literal.asString().getValue()));
         } else if (integer && type == FieldType.DATE) {
-            return new BsonDateTime(literal.asNumber().longValue());
+            long number = literal.asNumber().longValue();
+            BsonValue year = LooseText.year(Long.toString(number));
+            boolean inSeconds = number >= FIRST_LIKELY_MILLIS / 1000 && number < LAST_LIKELY_MILLIS / 1000;
+            return year != null ? year : new BsonDateTime(inSeconds ? number * 1000 : number);
         } else if (integer && type == FieldType.STRING) {
             return Bson.text(Long.toString(literal.asNumber().longValue()));
         } else if (literal.isDouble() && type == FieldType.DECIMAL) {
@@ -160,7 +173,7 @@ final class Readings {
 
     private static @Nullable BsonValue fromText(FieldType type, String text) {
         return switch (type) {
-            case DATE -> date(text);
+            case DATE -> anyDate(text);
             case OBJECT_ID -> TextValues.objectId(text);
             case UUID, BINARY -> TextValues.uuid(text);
             case DECIMAL -> TextValues.decimal(text);
@@ -170,9 +183,14 @@ final class Readings {
         };
     }
 
-    private static @Nullable BsonValue date(String text) {
-        boolean month = text.length() == "2026-03".length() && text.charAt(4) == '-';
-        return TextValues.date(month ? text + "-01" : text);
+    private static @Nullable BsonValue anyDate(String text) {
+        BsonValue date = text.length() == "2026".length() ? LooseText.year(text) : LooseText.date(text);
+        return date != null ? date : likelyInstant(number(text));
+    }
+
+    private static @Nullable BsonValue likelyInstant(@Nullable BsonValue number) {
+        long millis = number instanceof BsonInt64 whole ? whole.getValue() : 0;
+        return millis >= FIRST_LIKELY_MILLIS && millis < LAST_LIKELY_MILLIS ? new BsonDateTime(millis) : null;
     }
 
     /** The value that the same digits would have as a JSON number. */

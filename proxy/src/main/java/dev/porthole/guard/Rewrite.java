@@ -5,6 +5,7 @@ import static dev.porthole.guard.Bson.doc;
 
 import dev.porthole.command.Bounds;
 import dev.porthole.command.Bounds.Exposure;
+import dev.porthole.command.Location;
 import dev.porthole.command.Refusal;
 import dev.porthole.command.Tool;
 import java.util.HashMap;
@@ -65,6 +66,10 @@ final class Rewrite {
         return circumstances;
     }
 
+    long pageEnd() {
+        return query.skip() + query.limit();
+    }
+
     OrderNeeds needs() {
         return needs;
     }
@@ -72,7 +77,9 @@ final class Rewrite {
     CollectionFacts factsOf(Read read) {
         CollectionFacts facts = circumstances.of(read);
         // Under another collation than their own, indexes order nothing.
-        return forcesSimple && facts.collation != null && !facts.comparesBytes() ? CollectionFacts.UNKNOWN : facts;
+        return forcesSimple && facts.collation != null && !facts.comparesBytes()
+                ? (facts.idIsUnique ? CollectionFacts.UNKNOWN : CollectionFacts.UNKNOWN_VIEW)
+                : facts;
     }
 
     boolean canSortArrays() {
@@ -121,6 +128,7 @@ final class Rewrite {
         if (body.containsKey("sort") || body.containsKey("pipeline")) {
             body.put("allowDiskUse", BsonBoolean.TRUE);
         }
+        Limits.requireSendable(body, Location.of(query.tool() == Tool.AGGREGATE ? "pipeline" : "filter"));
         BsonDocument sortInDoubt = written.sortInDoubt();
         GuardedCommand question = sortInDoubt == null ? null : question(collection, written.stages(), sortInDoubt);
         return guarded(body, limit, question);

@@ -1,6 +1,7 @@
 package dev.porthole.guard;
 
 import dev.porthole.command.FieldType;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -11,8 +12,12 @@ final class Shape {
     /** Shapes share their parts, so a few stages can describe a vast tree. Past this size a union says less. */
     private static final long MAX_UNION = 4096;
 
+    private static final int MAX_UNION_DEPTH = 200;
+
     static final Shape ANY = new Shape(Map.of(), true, true, null, false);
     static final Shape SCALAR = new Shape(Map.of(), false, true, null, true);
+    private static final Shape VAGUE = new Shape(Map.of(), true, false, null, false);
+
     /** The parent of a dotted path: some of an object, or of each object in an array. */
     private static final Shape PART = new Shape(Map.of(), false, false, null, false);
 
@@ -22,6 +27,7 @@ final class Shape {
     private final @Nullable FieldType type;
     private final boolean single;
     private final long size;
+    private final int depth;
 
     private Shape(Map<String, Shape> fields, boolean open, boolean whole, @Nullable FieldType type, boolean single) {
         this.fields = fields;
@@ -30,9 +36,12 @@ final class Shape {
         this.type = type;
         this.single = single;
         long total = 1;
+        int deepest = 0;
         for (Shape field : fields.values()) {
             total += field.size;
+            deepest = Math.max(deepest, field.depth);
         }
+        this.depth = deepest + 1;
         this.size = Math.min(total, Integer.MAX_VALUE);
     }
 
@@ -130,7 +139,10 @@ final class Shape {
     }
 
     static Shape union(List<Shape> shapes) {
-        return shapes.stream().reduce(Shape::or).orElse(SCALAR);
+        long fieldCount = shapes.stream().mapToLong(shape -> shape.size - 1).sum();
+        return shapes.size() > 1 && fieldCount > MAX_UNION
+                ? VAGUE
+                : shapes.stream().reduce(Shape::or).orElse(SCALAR);
     }
 
     /** A value that is either this or the other. */
@@ -138,8 +150,8 @@ final class Shape {
         if (this == other) {
             return this;
         }
-        if (size > MAX_UNION && other.size > MAX_UNION) {
-            return new Shape(Map.of(), true, false, null, false);
+        if (isVast() || other.isVast()) {
+            return VAGUE;
         }
         Map<String, Shape> merged = new LinkedHashMap<>();
         fields.forEach((name, field) -> merged.put(name, field.orIfThere(other.field(name))));
@@ -152,19 +164,30 @@ final class Shape {
                 single && other.single);
     }
 
+    private boolean isVast() {
+        return size > MAX_UNION || depth > MAX_UNION_DEPTH;
+    }
+
+    /** The most work that one operator can spend on this shape. */
+    long weight() {
+        return Math.max(fields.size(), Math.min(size, MAX_UNION));
+    }
+
     private Shape orIfThere(@Nullable Shape other) {
         return other == null ? this : or(other);
     }
 
     /** The document at any depth, as {@code $redact} descends through it. */
     Shape atAnyDepth() {
-        if (size > MAX_UNION) {
-            return ANY;
+        if (isVast()) {
+            return VAGUE;
         }
-        Shape all = this;
+        List<Shape> levels = new ArrayList<>(List.of(this));
         for (Shape field : fields.values()) {
-            all = all.or(field.atAnyDepth());
+            if (field.open || !field.fields.isEmpty()) {
+                levels.add(field.atAnyDepth());
+            }
         }
-        return all;
+        return union(levels.stream().distinct().toList());
     }
 }

@@ -6,6 +6,7 @@ import dev.porthole.command.FieldPaths;
 import dev.porthole.command.FieldType;
 import dev.porthole.command.Namespace;
 import dev.porthole.policy.CollectionRules;
+import dev.porthole.policy.Mask;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -131,7 +132,9 @@ final class Source {
 
     private Shape shapeOf(String path, List<String> beneath) {
         if (rules.masks().containsKey(path)) {
-            return Shape.stored(Map.of(), Masks.mayBeObject(rules.masks().get(path)), false, null);
+            Mask mask = rules.masks().get(path);
+            return Shape.stored(
+                    Map.of(), Masks.mayBeObject(mask), false, mask instanceof Mask.Year ? FieldType.INT : null);
         }
         int start = path.isEmpty() ? 0 : path.length() + 1;
         Map<String, List<String>> byChild = new LinkedHashMap<>();

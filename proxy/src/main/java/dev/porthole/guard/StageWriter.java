@@ -35,7 +35,10 @@ final class StageWriter {
     /** Whether a filter follows in an enclosing pipeline, from which MongoDB may move it into a join. */
     private final boolean filteredOutside;
 
-    StageWriter(Rewrite rewrite, BsonArray stages, boolean exposed, boolean filteredOutside) {
+    private final boolean idIsUnique;
+
+    StageWriter(Rewrite rewrite, BsonArray stages, boolean exposed, boolean filteredOutside, boolean idIsUnique) {
+        this.idIsUnique = idIsUnique;
         this.filteredOutside = filteredOutside;
         this.rewrite = rewrite;
         this.stages = stages;
@@ -107,7 +110,7 @@ final class StageWriter {
         } else if (step instanceof Step.Keep keep) {
             stages.add(doc("$project", Source.projectionOf(keep.paths())));
         } else if (step instanceof Step.Sort sort) {
-            sort(sort.keys(), sort.identity(), after);
+            sort(sort.keys(), idIsUnique ? sort.identity() : Identity.CONTENT, after);
         } else if (step instanceof Step.Group group) {
             stages.add(group.stage());
             orderSets(group.sets());
@@ -120,7 +123,7 @@ final class StageWriter {
             BsonDocument branches = new BsonDocument();
             facet.branches().forEach((name, steps) -> {
                 BsonArray branch = new BsonArray();
-                new StageWriter(rewrite, branch, false, false).write(steps, Order.FIXED);
+                new StageWriter(rewrite, branch, false, false, idIsUnique).write(steps, Order.FIXED);
                 branches.put(name, branch.isEmpty() ? Bson.list(BARRIER) : branch);
             });
             stages.add(doc("$facet", branches));

@@ -20,6 +20,7 @@ final class Stream {
 
     private final @Nullable Read read;
     private final Set<String> computed = new HashSet<>();
+    private final Set<String> parentsOfComputed = new HashSet<>();
     private final Set<String> alteredRoots = new HashSet<>();
     private Shape shape;
     private Identity identity;
@@ -49,6 +50,7 @@ final class Stream {
         this.narrowed = trunk.narrowed;
         this.rowwise = false;
         computed.addAll(trunk.computed);
+        parentsOfComputed.addAll(trunk.parentsOfComputed);
     }
 
     Shape shape() {
@@ -62,7 +64,8 @@ final class Stream {
     /** The collection whose field this path still is, if it is one. */
     @Nullable
     Source origin(String path) {
-        return read == null || replaced || FieldPaths.overlaps(computed, path) ? null : read.source();
+        boolean isComputed = replaced || FieldPaths.covered(computed, path) || parentsOfComputed.contains(path);
+        return read == null || isComputed ? null : read.source();
     }
 
     /** Whether asking about this path here is the same as asking the stored document. */
@@ -89,6 +92,9 @@ final class Stream {
     void write(Map<String, Shape> paths) {
         for (String path : paths.keySet()) {
             computed.add(path);
+            for (int dot = path.indexOf('.'); dot >= 0; dot = path.indexOf('.', dot + 1)) {
+                parentsOfComputed.add(path.substring(0, dot));
+            }
             alter(path);
             if (path.indexOf('.') >= 0) {
                 // What writing to a dotted path does depends on the arrays above it.

@@ -64,6 +64,10 @@ final class Work {
         return readsComputed;
     }
 
+    void spend(Shape result, Location at) {
+        context.spend(result.weight(), at);
+    }
+
     void markRandom() {
         context.markRandom();
         mark(Hazard.SENSITIVE);

@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads {@code masks}, on top of those that a role inherits. */
 final class MaskReader {
+    /** Each part nests the mask's expression deeper, and MongoDB takes 200 levels. */
+    private static final int MAX_PATH_PARTS = 10;
+
     static final Map<String, Mask> NAMED = new TreeMap<>(
             Map.of("lastFour", new Mask.LastFour(), "emailDomain", new Mask.EmailDomain(), "year", new Mask.Year()));
 
@@ -41,6 +44,8 @@ final class MaskReader {
             if (parent != null) {
                 node.mistake(
                         "The mask of " + Names.quote(parent) + " already replaces this field. Keep one of the two.");
+            } else if (path.chars().filter(c -> c == '.').count() >= MAX_PATH_PARTS) {
+                node.mistake("A masked path may have at most " + MAX_PATH_PARTS + " parts. Mask one of its parents.");
             } else if (couldLoosen(path, mask, inherited)) {
                 node.mistake("A role cannot change a mask that \"databases\" sets, since that could show more."
                         + " To show less, leave the field out of the role's allowedFields.");

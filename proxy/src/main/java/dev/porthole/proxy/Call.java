@@ -44,7 +44,7 @@ final class Call {
 
     Future<Page> start() {
 
-        Futures.then(catalog.circumstances(query, loop, deadlineNanos), page, this::send);
+        Futures.then(Futures.cancelledWith(page, catalog.circumstances(query, loop, deadlineNanos)), page, this::send);
         return page;
     }
 

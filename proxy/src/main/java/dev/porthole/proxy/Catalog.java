@@ -11,7 +11,6 @@ import dev.porthole.guard.OwnCommands;
 import io.netty.channel.EventLoop;
 import io.netty.util.concurrent.Future;
 import io.netty.util.concurrent.Promise;
-import io.netty.util.concurrent.PromiseNotifier;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -19,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 import org.bson.BsonDocument;
 
@@ -26,13 +26,7 @@ import org.bson.BsonDocument;
 final class Catalog {
     private static final long FRESH_NANOS = TimeUnit.SECONDS.toNanos(10);
 
-    private record Entry(Future<CollectionFacts> facts, long askedAt) {
-        /** A failure is not kept, nor is an absence: the collection may be made at any moment, with any collation. */
-        boolean isUsable(long now) {
-            return !facts.isDone()
-                    || (facts.isSuccess() && facts.getNow() != CollectionFacts.ABSENT && now - askedAt < FRESH_NANOS);
-        }
-    }
+    private record Entry(CollectionFacts facts, long askedAt, AtomicBoolean renewing) {}
 
     private final Cluster cluster;
     private final OwnCommands commands;
@@ -91,28 +85,36 @@ final class Catalog {
         }
         Namespace namespace = left.next();
         Future<CollectionFacts> facts = factsOf(namespace, gathering.deployment(), loop, deadlineNanos);
-        // Another call's loop may be asking already, and would go on with this call on its own thread.
-        Futures.then(facts.isDone() ? facts : onLoop(facts, loop), all, known -> {
+        Futures.then(facts.isDone() ? facts : Futures.cancelledWith(all, facts), all, known -> {
             gathering.collections().put(namespace, known);
             gather(left, gathering, loop, deadlineNanos, all);
         });
     }
 
-    private static <T> Future<T> onLoop(Future<T> future, EventLoop loop) {
-        Promise<T> here = loop.newPromise();
-        future.addListener(new PromiseNotifier<>(false, here));
-        return here;
-    }
-
+    /** Calls share only what is known already: to wait for another call's question would be to take on its deadline. */
     private Future<CollectionFacts> factsOf(
             Namespace namespace, Deployment deployment, EventLoop loop, long deadlineNanos) {
         long now = System.nanoTime();
         Entry entry = entries.get(namespace);
-        if (entry == null || !entry.isUsable(now)) {
-            // Two loops may both ask at the same moment, which is cheaper than a lock.
-            entry = new Entry(new FactsReader(cluster, commands, namespace, loop, deadlineNanos).read(deployment), now);
-            entries.put(namespace, entry);
+        if (entry == null || now - entry.askedAt() >= FRESH_NANOS) {
+            return ask(namespace, deployment, loop, deadlineNanos);
         }
-        return entry.facts();
+        if (now - entry.askedAt() >= FRESH_NANOS / 2 && entry.renewing().compareAndSet(false, true)) {
+            ask(namespace, deployment, loop, now + FRESH_NANOS / 2);
+        }
+        return loop.newSucceededFuture(entry.facts());
+    }
+
+    private Future<CollectionFacts> ask(
+            Namespace namespace, Deployment deployment, EventLoop loop, long deadlineNanos) {
+        long askedAt = System.nanoTime();
+        Future<CollectionFacts> facts =
+                new FactsReader(cluster, commands, namespace, loop, deadlineNanos).read(deployment);
+        return facts.addListener(done -> {
+            // An absence is not kept: the collection may be made at any moment, with any collation.
+            if (facts.isSuccess() && facts.getNow() != CollectionFacts.ABSENT) {
+                entries.put(namespace, new Entry(facts.getNow(), askedAt, new AtomicBoolean()));
+            }
+        });
     }
 }

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import org.bson.BsonDocument;
+import org.bson.BsonString;
 import org.jspecify.annotations.Nullable;
 
 /** Asks MongoDB about one collection. What the account may not ask stays unknown. */
@@ -57,11 +58,21 @@ final class FactsReader {
     private void readOptions(List<BsonDocument> indexes) {
         ask(commands.listCollection(namespace), (listed, error) -> {
             BsonDocument options = listed.isEmpty() ? null : listed.get(0).getDocument("options", new BsonDocument());
-            facts.trySuccess(
-                    options == null && indexes.isEmpty()
-                            ? CollectionFacts.UNKNOWN
-                            : CollectionFacts.of(indexes, options, flat));
+            if (!indexes.isEmpty()) {
+                facts.trySuccess(CollectionFacts.of(indexes, options, flat));
+            } else if (options != null) {
+                facts.trySuccess(CollectionFacts.withoutIndexes(options, isCollection(listed)));
+            } else {
+                ask(
+                        commands.collectionType(namespace),
+                        (named, refused) -> facts.trySuccess(
+                                isCollection(named) ? CollectionFacts.UNKNOWN : CollectionFacts.UNKNOWN_VIEW));
+            }
         });
+    }
+
+    private static boolean isCollection(List<BsonDocument> listed) {
+        return listed.stream().allMatch(entry -> new BsonString("collection").equals(entry.get("type")));
     }
 
     private void probe(List<BsonDocument> indexes, Iterator<BsonDocument> left) {
@@ -82,6 +93,7 @@ final class FactsReader {
     }
 
     private void ask(GuardedCommand command, BiConsumer<List<BsonDocument>, @Nullable ServerError> next) {
-        Documents.thenEvenIfRefused(Documents.of(cluster, command, loop, deadlineNanos), facts, next);
+        Documents.thenEvenIfRefused(
+                Futures.cancelledWith(facts, Documents.of(cluster, command, loop, deadlineNanos)), facts, next);
     }
 }

@@ -29,11 +29,13 @@ final class Futures {
     }
 
     static <T> Future<T> cancelledWith(Future<?> outcome, Future<T> step) {
-        outcome.addListener(done -> {
-            if (done.isCancelled()) {
-                step.cancel(false);
-            }
-        });
+        if (!step.isDone()) {
+            outcome.addListener(done -> {
+                if (done.isCancelled()) {
+                    step.cancel(false);
+                }
+            });
+        }
         return step;
     }
 }

@@ -33,6 +33,12 @@ class ErrorTest extends SceneTestBase {
             FIND      | filter: {status: {$oid: 'xyz'}}                      | filter.status      | $oid
             FIND      | filter: '{status'                                    | filter             | JSON
             FIND      | limit: 'many'                                        | limit              | whole number
+            FIND      | filter: {at: {$gte: {$toDate: '2026-03-01'}}}        | filter.at.$gte     | $expr
+            FIND      | filter: {at: {$lte: '$$NOW'}}                        | filter.at.$lte     | $expr
+            FIND      | filter: {status: {$ne: {$regex: '^p'}}}              | filter.status.$ne  | $not
+            FIND      | filter: {status: {in: ['paid']}}                     | filter.status.in   | $in
+            FIND      | filter: {status: {$regex: '/paid/i'}}                | filter.status      | $options
+            AGGREGATE | pipeline: [{$group: {_id: 1, t: {$sum: 'total'}}}]   | pipeline[0].$group | $total
             FIND      | skip: -1                                             | skip               | 0 or more
             FIND      | sort: {at: 'sideways'}                               | sort.at            | -1
             FIND      | filter: {stauts: 'open'}                             | filter.stauts      | status

@@ -14,6 +14,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Queries keep the indexes that they would use without Porthole, as MongoDB's profiler tells. */
 class IndexUseTest {
@@ -69,6 +70,10 @@ class IndexUseTest {
             FIND      | events | sort: {at: -1}, limit: 5, skip: 5, projection: {upper: {$toUpper: '$code'}}
             FIND      | events | sort: {kind: 1}, limit: 5
             FIND      | events | limit: 5
+            FIND      | events | filter: {code: {$regex: '[01]+.*2'}}, sort: {at: -1}, limit: 5
+            FIND      | events | sort: '-at', projection: 'at, n', limit: 5
+            COUNT     | events | filter: {$expr: {$gte: ['$at', {$subtract: ['$$NOW', {$multiply: [7, 86400000]}]}]}}
+            AGGREGATE | shops  | pipeline: [{$lookup: {from: 'logs', as: 'l', pipeline: [{$sort: {kind: -1}}, {$limit: 2}]}}]
             COUNT     | events | filter: {n: 7}
             DISTINCT  | events | field: 'kind', filter: {n: 7}
             DISTINCT  | logs   | field: 'kind'
@@ -112,5 +117,18 @@ class IndexUseTest {
         assertThat(scan.status()).isEqualTo(Reply.REFUSED);
         assertThat(scan.text()).containsPattern("\\bn\\b").doesNotContain("rank", "tenant");
         assertThat(scene.count("costly", "{n: 7}")).isOne();
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "{$limit: 1000000}, {$count: 'n'}",
+                "{$skip: 1000000}",
+                "{$match: {$expr: {$eq: ['$n', {$ifNull: ['$kind', 0]}]}}}"
+            })
+    void requireIndexIsNotPassedByAScanInDisguise(String stages) {
+        assertThat(scene.call(Tool.AGGREGATE, "costly", "pipeline: [" + stages + "]")
+                        .text())
+                .contains("would scan all");
     }
 }

@@ -1,0 +1,32 @@
+package dev.porthole.guard;
+
+import dev.porthole.command.FieldPaths;
+import dev.porthole.guard.ExpressionGrammar.Nature;
+import dev.porthole.guard.ExpressionGrammar.Operator;
+import dev.porthole.guard.Variables.Variable;
+import org.bson.BsonArray;
+import org.bson.BsonDocument;
+import org.bson.BsonValue;
+
+/**
+ * Tells which expressions MongoDB evaluates once, before it reads a document, so that whether they fail depends on no
+ * document. It judges the expression as it is sent: a constant inside {@code $let} or {@code $cond} does not fold.
+ */
+final class Folding {
+    private Folding() {}
+
+    static boolean folds(BsonValue expression, Variables variables) {
+        if (expression instanceof BsonArray items) {
+            return items.stream().allMatch(item -> folds(item, variables));
+        } else if (expression instanceof BsonDocument document) {
+            String name = Bson.isOperator(document) ? document.getFirstKey() : "";
+            Operator operator = ExpressionGrammar.find(name);
+            boolean foldsItself = name.isEmpty() || (operator != null && operator.nature() == Nature.FOLDS);
+            return name.equals("$literal")
+                    || (foldsItself && document.values().stream().allMatch(part -> folds(part, variables)));
+        }
+        String text = expression.isString() ? expression.asString().getValue() : "";
+        Variable variable = text.startsWith("$$") ? variables.find(FieldPaths.root(text.substring(2))) : null;
+        return variable != null ? variable.fixed() : !text.startsWith("$");
+    }
+}

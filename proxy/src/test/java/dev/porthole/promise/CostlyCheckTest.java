@@ -1,0 +1,43 @@
+package dev.porthole.promise;
+
+import static dev.porthole.command.Tool.AGGREGATE;
+import static dev.porthole.command.Tool.FIND;
+import static dev.porthole.promise.Scene.ofAcme;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** Calls within the stated limits whose shapes or rewrites are far larger than they are. */
+class CostlyCheckTest extends SceneTestBase {
+    private static final String MERGED = "{$project: {b: {$ifNull: ['$a', '$shipping']}}}";
+
+    @BeforeEach
+    void expose() {
+        scene.expose("orders", ofAcme("shipping"), "{tenant: 'other'}");
+    }
+
+    @Test
+    void aShapeThatDoublesAtEveryStageIsNeverWalked() {
+        String doubling = "{$set: {a: {x: '$a', y: '$a'}}}, ".repeat(60);
+
+        assertThat(scene.aggregate("orders", "{$set: {a: 1}}, " + doubling + MERGED))
+                .isEmpty();
+    }
+
+    @Test
+    void aShapeThousandsDeepIsNeverWalked() {
+        String deepening = ("{$set: {a: " + "{x: ".repeat(45) + "'$a'" + "}".repeat(45) + "}}, ").repeat(80);
+
+        assertThat(scene.explain(AGGREGATE, "orders", "pipeline: [{$set: {a: 1}}, " + deepening + MERGED + "]"))
+                .containsKey("pipeline");
+    }
+
+    @Test
+    void aRewriteTooDeepForMongoDbIsRefusedAndNeverSent() {
+        Reply reply = scene.call(FIND, "orders", "projection: {'shipping" + ".a".repeat(20) + "': {$slice: 1}}");
+
+        assertThat(reply.status()).isEqualTo(Reply.REFUSED);
+        assertThat(reply.text()).contains("too deeply");
+    }
+}

@@ -1,0 +1,82 @@
+package dev.porthole.promise;
+
+import static dev.porthole.command.Tool.AGGREGATE;
+import static dev.porthole.command.Tool.COUNT;
+import static dev.porthole.command.Tool.FIND;
+import static dev.porthole.promise.Scene.ofAcme;
+import static dev.porthole.promise.Scene.open;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import org.bson.BsonDocument;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The roundabout ways in which an index with a hidden key could show its order. Here it is the reverse of _id's. */
+class HiddenOrderTest extends SceneTestBase {
+    private static final int ORDERS = 60;
+
+    @BeforeEach
+    void load() {
+        scene.expose(
+                        "orders",
+                        ofAcme("code", "number"),
+                        ORDERS,
+                        i -> "{_id: %d, tenant: 'acme', code: 'C', number: 'N%02d', margin: %d}".formatted(i, i, -i))
+                .index("orders", "{code: 1, margin: 1}");
+    }
+
+    @Test
+    void aJoinThatFailsOnItsVariableFailsOnTheFirstRow() {
+        Reply reply = scene.call(AGGREGATE, "orders", """
+                pipeline: [{$match: {code: 'C'}}, {$lookup: {from: 'orders', let: {k: '$number'}, as: 'o',
+                  pipeline: [{$match: {$expr: {$eq: ['$code', {$toObjectId: '$$k'}]}}}]}}, {$unwind: '$o'}, {$count: 'n'}]""");
+
+        assertThat(reply.text()).contains("N00");
+    }
+
+    @Test
+    void rowsThatTieButLookDifferentKeepNoHiddenRank() {
+        String marked = "{$cond: [{$eq: ['$number', 'N00']}, {$numberDecimal: '1.0'}, {$numberDecimal: '1.00'}]}";
+        String pipeline =
+                "pipeline: [{$match: {code: 'C'}}, {$project: {x: " + marked + "}}, {$sort: {x: 1}}], limit: 100";
+        String ranked = scene.call(AGGREGATE, "orders", pipeline).text();
+
+        scene.collection("orders")
+                .updateMany(new BsonDocument(), List.of(BsonDocument.parse("{$set: {margin: '$_id'}}")));
+
+        assertThat(scene.call(AGGREGATE, "orders", pipeline).text()).isEqualTo(ranked);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "{$add: [{$eq: [{$max: [1.5]}, '2026-01-01']}, 1]}",
+                "{$toInt: {$cond: [true, 'x', 'y']}}",
+                "{$toInt: {$let: {vars: {}, in: 'x'}}}",
+                "{$toInt: {$toString: '$$NOW'}}"
+            })
+    void aFailingConstantThatMongoDbMayNotFoldNeverMeetsAHiddenRow(String constant) {
+        scene.collection("orders").insertOne(BsonDocument.parse("{tenant: 'other', number: 'SECRET'}"));
+        String probe = "filter: {$or: [{number: {$regex: '^%s'}, $expr: " + constant + "}, {code: 'none'}]}";
+
+        assertThat(scene.call(COUNT, "orders", probe.formatted("SEC")))
+                .isEqualTo(scene.call(COUNT, "orders", probe.formatted("XYZ")));
+    }
+
+    @Test
+    void aViewWhoseRowsHaveNoIdPagesThroughEachRowOnce() {
+        scene.database()
+                .createView("slim", "orders", List.of(BsonDocument.parse("{$project: {_id: 0, code: 1, number: 1}}")));
+        scene.expose("slim", open("code", "number"));
+
+        for (String arguments : List.of("filter: {code: 'C'}, limit: 7", "sort: {code: 1}, limit: 7")) {
+            Answer all = scene.allPages(FIND, "slim", arguments);
+
+            assertThat(all.rows()).hasSize(ORDERS).doesNotHaveDuplicates();
+            assertThat(all.rows().get(0).toString()).contains("N00");
+        }
+    }
+}
