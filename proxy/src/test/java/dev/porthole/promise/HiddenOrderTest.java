@@ -56,7 +56,7 @@ class HiddenOrderTest extends SceneTestBase {
                 "{$add: [{$eq: [{$max: [1.5]}, '2026-01-01']}, 1]}",
                 "{$toInt: {$cond: [true, 'x', 'y']}}",
                 "{$toInt: {$let: {vars: {}, in: 'x'}}}",
-                "{$toInt: {$toString: '$$NOW'}}"
+                "{$size: '$$NOW'}"
             })
     void aFailingConstantThatMongoDbMayNotFoldNeverMeetsAHiddenRow(String constant) {
         scene.collection("orders").insertOne(BsonDocument.parse("{tenant: 'other', number: 'SECRET'}"));

@@ -70,7 +70,7 @@ class IndexUseTest {
             FIND      | events | sort: {at: -1}, limit: 5, skip: 5, projection: {upper: {$toUpper: '$code'}}
             FIND      | events | sort: {kind: 1}, limit: 5
             FIND      | events | limit: 5
-            FIND      | events | filter: {code: {$regex: '[01]+.*2'}}, sort: {at: -1}, limit: 5
+            FIND      | events | filter: {code: {$regex: '[0-9]+.*4'}}, sort: {at: -1}, limit: 5
             FIND      | events | sort: '-at', projection: 'at, n', limit: 5
             COUNT     | events | filter: {$expr: {$gte: ['$at', {$subtract: ['$$NOW', {$multiply: [7, 86400000]}]}]}}
             AGGREGATE | shops  | pipeline: [{$lookup: {from: 'logs', as: 'l', pipeline: [{$sort: {kind: -1}}, {$limit: 2}]}}]
