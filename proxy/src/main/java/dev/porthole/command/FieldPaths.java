@@ -18,7 +18,7 @@ public final class FieldPaths {
     }
 
     public static boolean covered(Set<String> parents, String path) {
-        for (int end = path.length(); end > 0; end = path.lastIndexOf('.', end - 1)) {
+        for (int end = path.length(); end > 0 && !parents.isEmpty(); end = path.lastIndexOf('.', end - 1)) {
             if (parents.contains(path.substring(0, end))) {
                 return true;
             }

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.porthole.ejson.BsonCursor;
 import java.util.Arrays;
-import java.util.HashSet;
 import java.util.Set;
 import org.bson.BsonType;
 import org.bson.RawBsonDocument;
@@ -25,12 +24,12 @@ final class Encoded {
     /** At any depth: no JavaScript, no writing operator and no duplicate key, which parsers read differently. */
     static void requireInert(BsonCursor elements, boolean isArray, int depth) {
         require(depth <= MAX_DEPTH, "nested too deeply");
-        Set<String> seen = isArray ? Set.of() : new HashSet<>();
+        Keys seen = isArray ? null : new Keys();
         while (elements.next()) {
-            if (!isArray) {
-                String name = elements.name();
-                require(seen.add(name), "duplicate key");
-                require(!NEVER.contains(name), "forbidden operator");
+            if (seen != null) {
+                require(seen.add(elements), "duplicate key");
+                boolean isOperator = elements.bytes()[elements.nameStart()] == '$';
+                require(!isOperator || !NEVER.contains(elements.name()), "forbidden operator");
             }
             switch (elements.type()) {
                 case DOCUMENT -> requireInert(elements.open(), false, depth + 1);

@@ -10,9 +10,7 @@ import static org.bson.BsonType.INT64;
 import static org.bson.BsonType.STRING;
 
 import dev.porthole.ejson.BsonCursor;
-import java.util.HashSet;
 import java.util.Map;
-import java.util.Set;
 import org.bson.BsonType;
 
 /** The commands that the pool sends for itself. None of them can open a read. Anything absent is refused. */
@@ -42,7 +40,7 @@ final class HousekeepingRules {
     private HousekeepingRules() {}
 
     static void verify(byte[] frame, int bodyOffset) {
-        requireDistinctKeys(new BsonCursor(frame, bodyOffset, frame.length));
+        Encoded.requireInert(new BsonCursor(frame, bodyOffset, frame.length), false, 0);
         BsonCursor body = new BsonCursor(frame, bodyOffset, frame.length);
         Row row = body.next() ? ROWS.get(body.name()) : null;
         if (row == null) {
@@ -59,15 +57,5 @@ final class HousekeepingRules {
             require(body.type() == expected, "an unknown key in a housekeeping command");
         }
         require(namesDatabase, "a command without $db");
-    }
-
-    private static void requireDistinctKeys(BsonCursor document) {
-        Set<String> seen = new HashSet<>();
-        while (document.next()) {
-            require(seen.add(document.name()), "a duplicate key");
-            if (document.type() == DOCUMENT || document.type() == ARRAY) {
-                requireDistinctKeys(document.open());
-            }
-        }
     }
 }

@@ -6,6 +6,7 @@ import dev.porthole.command.Location;
 import java.util.List;
 import java.util.function.BiFunction;
 import org.bson.BsonArray;
+import org.bson.BsonDateTime;
 import org.bson.BsonDecimal128;
 import org.bson.BsonDocument;
 import org.bson.BsonString;
@@ -17,6 +18,8 @@ import org.bson.BsonValue;
  */
 final class Comparisons {
     private static final BsonString COMPARED = Bson.text("$$compared");
+    private static final BsonValue FIRST_DATE = new BsonDateTime(Long.MIN_VALUE);
+    private static final BsonValue LAST_DATE = new BsonDateTime(Long.MAX_VALUE);
 
     private Comparisons() {}
 
@@ -92,6 +95,7 @@ final class Comparisons {
         for (BsonValue reading : readings.subList(1, readings.size())) {
             widened = either(
                     name,
+                    value,
                     hasTypeOf(value, reading),
                     byNumberType(name, value, reading, other.shape(), compare),
                     widened);
@@ -107,23 +111,38 @@ final class Comparisons {
             BiFunction<BsonValue, BsonValue, BsonValue> compare) {
         BsonDecimal128 twin = Readings.decimalTwin(reading, shape);
         BsonValue plain = compare.apply(value, reading);
-        return twin == null ? plain : either(name, Bson.hasType(value, "decimal"), compare.apply(value, twin), plain);
+        return twin == null
+                ? plain
+                : either(name, value, new Test(Bson.hasType(value, "decimal")), compare.apply(value, twin), plain);
     }
 
-    private static BsonValue hasTypeOf(BsonValue value, BsonValue reading) {
+    private record Test(BsonValue holds, BsonValue fails) {
+        Test(BsonValue holds) {
+            this(holds, call("$not", holds));
+        }
+    }
+
+    private static Test hasTypeOf(BsonValue value, BsonValue reading) {
         return switch (reading.getBsonType()) {
-            case DATE_TIME -> Bson.hasType(value, "date");
-            case OBJECT_ID -> Bson.hasType(value, "objectId");
-            case BINARY -> Bson.hasType(value, "binData");
-            default -> Bson.doc("$isNumber", value);
+            // As a range, which an index can serve: text that is "at least 2026" would otherwise take in every date.
+            case DATE_TIME ->
+                new Test(
+                        call("$and", call("$gte", value, FIRST_DATE), call("$lte", value, LAST_DATE)),
+                        call("$or", call("$lt", value, FIRST_DATE), call("$gt", value, LAST_DATE)));
+            case OBJECT_ID -> new Test(Bson.hasType(value, "objectId"));
+            case BINARY -> new Test(Bson.hasType(value, "binData"));
+            default -> new Test(Bson.doc("$isNumber", value));
         };
     }
 
-    /** MongoDB finds indexes for the comparisons under {@code $or} and {@code $and}, but not under {@code $cond}. */
-    private static BsonValue either(String name, BsonValue test, BsonValue then, BsonValue otherwise) {
-        return name.equals("$cmp")
-                ? Bson.cond(test, then, otherwise)
-                : call("$or", call("$and", test, then), call("$and", call("$not", test), otherwise));
+    /**
+     * MongoDB finds indexes for comparisons of a path under {@code $or} and {@code $and}, but not under {@code $cond}.
+     * For anything but a path there is no index to find, and {@code $cond} is the cheaper.
+     */
+    private static BsonValue either(String name, BsonValue value, Test test, BsonValue then, BsonValue otherwise) {
+        return name.equals("$cmp") || value.equals(COMPARED)
+                ? Bson.cond(test.holds(), then, otherwise)
+                : call("$or", call("$and", test.holds(), then), call("$and", test.fails(), otherwise));
     }
 
     private static BsonValue membership(BsonDocument call, Typed item, Typed list, Location at) {

@@ -4,78 +4,22 @@ import static dev.porthole.guard.Bson.doc;
 
 import dev.porthole.command.Location;
 import dev.porthole.command.Refusal;
-import dev.porthole.guard.Step.Condition;
 import dev.porthole.guard.Step.Hazard;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Supplier;
 import org.bson.BsonArray;
 import org.bson.BsonDocument;
 import org.bson.BsonValue;
 
 /** Checks a filter in the query language. */
 final class FilterCheck {
-    private static final String EXAMPLE = "{\"status\": \"paid\"}";
+    static final String EXAMPLE = "{\"status\": \"paid\"}";
 
     private final Work work;
 
     FilterCheck(Work work) {
         this.work = work;
-    }
-
-    /** Splits a conjunction, so that each harmless part can use an index whatever stands beside it. */
-    static Step.Match match(BsonValue filter, Location at, Supplier<Work> works) {
-        List<Condition> conditions = new ArrayList<>();
-        split(filter, at, works, conditions);
-        return new Step.Match(conditions);
-    }
-
-    private static void split(BsonValue filter, Location at, Supplier<Work> works, List<Condition> conditions) {
-        Operands.document(filter, at, EXAMPLE).forEach((key, value) -> {
-            if (key.equals("$and")) {
-                BsonArray branches = branches(value, at.key(key));
-                for (int i = 0; i < branches.size(); i++) {
-                    split(branches.get(i), at.key(key).index(i), works, conditions);
-                }
-            } else if (key.equals("$expr")) {
-                splitExpression(value, at.key(key), works, conditions);
-            } else {
-                Work work = works.get();
-                BsonDocument checked = new FilterCheck(work).clause(key, value, "", at.key(key));
-                conditions.add(new Condition(checked, work.hazard(), work.isMovable()));
-                if (work.hazard() != Hazard.NONE && !work.needsProjection() && !key.startsWith("$")) {
-                    // A pattern that must wait can still send its fixed start ahead, to an index.
-                    Patterns.prefixOf(value).ifPresent(prefix -> split(doc(key, prefix), at, works, conditions));
-                }
-            }
-        });
-    }
-
-    private static void splitExpression(
-            BsonValue value, Location at, Supplier<Work> works, List<Condition> conditions) {
-        boolean isConjunction =
-                value instanceof BsonDocument only && only.size() == 1 && only.get("$and") instanceof BsonArray;
-        List<BsonValue> parts = isConjunction ? value.asDocument().getArray("$and") : List.of(value);
-        BsonArray waiting = new BsonArray();
-        Hazard worst = Hazard.NONE;
-        for (int i = 0; i < parts.size(); i++) {
-            Work work = works.get();
-            BsonValue checked = ExpressionCheck.check(
-                            work, parts.get(i), isConjunction ? at.key("$and").index(i) : at)
-                    .value();
-            if (work.hazard() == Hazard.NONE) {
-                conditions.add(new Condition(doc("$expr", checked), Hazard.NONE, work.isMovable()));
-            } else {
-                // These stay in one $and, in order: an early one often guards a later one from an error.
-                waiting.add(checked);
-                worst = worst.or(work.hazard());
-            }
-        }
-        if (!waiting.isEmpty()) {
-            conditions.add(new Condition(
-                    doc("$expr", waiting.size() == 1 ? waiting.get(0) : doc("$and", waiting)), worst, false));
-        }
     }
 
     /** @param prefix the array whose elements the filter is about, with a final dot */
@@ -86,7 +30,7 @@ final class FilterCheck {
         return Bson.all(clauses);
     }
 
-    private BsonDocument clause(String key, BsonValue value, String prefix, Location at) {
+    BsonDocument clause(String key, BsonValue value, String prefix, Location at) {
         if (!key.startsWith("$") || (!prefix.isEmpty() && Operands.DB_REF.contains(key))) {
             return condition(key, value, prefix, at);
         } else if (FilterGrammar.LOGICAL.contains(key)) {
@@ -114,7 +58,7 @@ final class FilterCheck {
         return doc(key, value);
     }
 
-    private static BsonArray branches(BsonValue value, Location at) {
+    static BsonArray branches(BsonValue value, Location at) {
         BsonArray branches = Operands.array(value, at, "filters");
         if (branches.isEmpty()) {
             throw new Refusal(at, "The list of filters is empty. Add one, or leave the operator out.");

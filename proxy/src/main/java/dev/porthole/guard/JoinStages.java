@@ -38,7 +38,8 @@ final class JoinStages {
             requireJoinable(inner, options, "foreignField", at);
         }
         String as = Operands.path(options.get("as", body), at.key("as"));
-        place.stream().write(Map.of(as, pipeline(inner, options, at).many()));
+        pipeline(inner, options, at);
+        place.stream().join(as, inner.stream());
         place.steps().add(new Step.Join("$lookup", options, read, work.hazard().or(Hazard.of(read.steps))));
     }
 
@@ -49,7 +50,9 @@ final class JoinStages {
         Read read = body.isString()
                 ? place.context().read(body.asString().getValue(), at)
                 : read(place, options, "coll", at);
-        place.stream().include(pipeline(enter(place, read, place.variables(), at), options, at));
+        Place inner = enter(place, read, place.variables(), at);
+        pipeline(inner, options, at);
+        place.stream().include(inner.finish());
         place.steps().add(new Step.Join("$unionWith", options, read, Hazard.of(read.steps)));
     }
 
@@ -143,12 +146,11 @@ final class JoinStages {
         return Place.start(place.context(), read, variables, place.joinDepth() + 1);
     }
 
-    private static Shape pipeline(Place inner, BsonDocument options, Location at) {
+    private static void pipeline(Place inner, BsonDocument options, Location at) {
         BsonValue pipeline = options.remove("pipeline");
         if (pipeline != null) {
             StageGrammar.check(inner, pipeline, at.key("pipeline"));
         }
-        return inner.finish();
     }
 
     /** MongoDB compares this field in the stored document. */

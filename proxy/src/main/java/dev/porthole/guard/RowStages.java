@@ -22,7 +22,7 @@ final class RowStages {
     private RowStages() {}
 
     static void match(Place place, BsonValue body, Location at) {
-        place.steps().add(FilterCheck.match(body, at, place::work));
+        place.steps().add(new Step.Match(Conjunction.split(body, at, place)));
     }
 
     static void sort(Place place, BsonValue body, Location at) {
@@ -71,7 +71,9 @@ final class RowStages {
         Location pathAt = body.isString() ? at : at.key("path");
         String written = Operands.string(options.get("path", body), pathAt, "a field path");
         String path = written.startsWith("$") ? written.substring(1) : written;
-        place.work().read(path, pathAt);
+        if (!place.stream().isJoined(path)) {
+            place.work().read(path, pathAt);
+        }
         options.put("path", Bson.text("$" + path));
         place.stream().alter(path);
         place.stream().multiply();

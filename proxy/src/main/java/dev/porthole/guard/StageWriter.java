@@ -95,12 +95,11 @@ final class StageWriter {
     }
 
     private void match(Step.Match match, boolean hazardous) {
-        List<BsonDocument> filters = match.conditions().stream()
+        List<Condition> conditions = match.conditions().stream()
                 .filter(condition -> (condition.hazard() != Hazard.NONE) == hazardous)
-                .map(Condition::filter)
                 .toList();
-        if (!filters.isEmpty()) {
-            stages.add(doc("$match", Bson.all(filters)));
+        if (!conditions.isEmpty()) {
+            stages.add(doc("$match", Condition.all(conditions)));
         }
     }
 

@@ -76,7 +76,11 @@ sealed interface Step {
      *
      * @param movable whether it may be asked of the stored document instead
      */
-    record Condition(BsonDocument filter, Hazard hazard, boolean movable) {}
+    record Condition(BsonDocument filter, Hazard hazard, boolean movable) {
+        static BsonDocument all(List<Condition> conditions) {
+            return Bson.all(conditions.stream().map(Condition::filter).toList());
+        }
+    }
 
     record Match(List<Condition> conditions) implements Step {
         @Override

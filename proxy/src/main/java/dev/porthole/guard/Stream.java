@@ -2,6 +2,7 @@ package dev.porthole.guard;
 
 import dev.porthole.command.FieldPaths;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +23,9 @@ final class Stream {
     private final Set<String> computed = new HashSet<>();
     private final Set<String> parentsOfComputed = new HashSet<>();
     private final Set<String> alteredRoots = new HashSet<>();
+    /** The joined streams whose documents are in this one, by their field. What is asked of those is asked of them. */
+    private final Map<String, Stream> joined = new LinkedHashMap<>();
+
     private Shape shape;
     private Identity identity;
     private boolean replaced;
@@ -49,6 +53,7 @@ final class Stream {
         this.replaced = trunk.replaced;
         this.narrowed = trunk.narrowed;
         this.rowwise = false;
+        joined.putAll(trunk.joined);
         computed.addAll(trunk.computed);
         parentsOfComputed.addAll(trunk.parentsOfComputed);
     }
@@ -81,16 +86,35 @@ final class Stream {
         if (read != null && !narrowed) {
             read.uses(path);
         }
+        joined.forEach((field, inner) -> {
+            if (FieldPaths.covers(path, field)) {
+                inner.usesEverything();
+            } else if (FieldPaths.covers(field, path)) {
+                inner.uses(path.substring(field.length() + 1));
+            }
+        });
     }
 
     void usesEverything() {
         if (read != null && !narrowed) {
             read.usesEverything();
         }
+        joined.values().forEach(Stream::usesEverything);
+    }
+
+    void join(String field, Stream inner) {
+        write(Map.of(field, inner.shape.many()));
+        joined.put(field, inner);
+    }
+
+    /** Unwinding joined documents needs none of their fields. */
+    boolean isJoined(String field) {
+        return joined.containsKey(field) && field.indexOf('.') < 0;
     }
 
     void write(Map<String, Shape> paths) {
         for (String path : paths.keySet()) {
+            joined.remove(path);
             computed.add(path);
             for (int dot = path.indexOf('.'); dot >= 0; dot = path.indexOf('.', dot + 1)) {
                 parentsOfComputed.add(path.substring(0, dot));
@@ -105,6 +129,7 @@ final class Stream {
     }
 
     void remove(String path) {
+        joined.remove(path);
         alter(path);
         shape = shape.without(path);
     }
@@ -121,6 +146,7 @@ final class Stream {
     void narrow(Shape kept) {
         shape = kept;
         narrowed = true;
+        joined.clear();
     }
 
     /** New documents take the place of the old. */

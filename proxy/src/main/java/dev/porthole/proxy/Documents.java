@@ -9,6 +9,7 @@ import io.netty.channel.EventLoop;
 import io.netty.util.concurrent.Future;
 import io.netty.util.concurrent.Promise;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.BiConsumer;
 import org.bson.BsonDocument;
@@ -25,10 +26,14 @@ final class Documents implements Rows {
 
     private final List<BsonDocument> rows = new ArrayList<>();
 
-    private Documents() {}
+    private final boolean isPlan;
+
+    private Documents(boolean isPlan) {
+        this.isPlan = isPlan;
+    }
 
     static Future<List<BsonDocument>> of(Cluster cluster, GuardedCommand command, EventLoop loop, long deadlineNanos) {
-        Documents documents = new Documents();
+        Documents documents = new Documents(command.body().containsKey("explain"));
         Promise<List<BsonDocument>> all = loop.newPromise();
         Futures.then(
                 Futures.cancelledWith(all, cluster.run(command, documents, loop, deadlineNanos)),
@@ -58,7 +63,10 @@ final class Documents implements Rows {
 
     @Override
     public boolean accept(byte[] bson, int offset) {
-        return rows.add(new RawBsonDocument(bson, offset, BsonCursor.int32(bson, offset)).decode(CODEC));
+        RawBsonDocument row =
+                new RawBsonDocument(Arrays.copyOfRange(bson, offset, offset + BsonCursor.int32(bson, offset)));
+        // A plan is large, and little of it is read.
+        return rows.add(isPlan ? row : row.decode(CODEC));
     }
 
     @Override

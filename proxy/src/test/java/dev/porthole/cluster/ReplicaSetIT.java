@@ -38,7 +38,7 @@ class ReplicaSetIT {
                     () -> member.client()
                                     .getDatabase("pool")
                                     .getCollection("few")
-                                    .estimatedDocumentCount()
+                                    .countDocuments()
                             == 3);
         }
     }

@@ -70,6 +70,8 @@ class IndexUseTest {
             FIND      | events | sort: {at: -1}, limit: 5, skip: 5, projection: {upper: {$toUpper: '$code'}}
             FIND      | events | sort: {kind: 1}, limit: 5
             FIND      | events | limit: 5
+            COUNT     | events | filter: {$or: [{n: 7, kind: {$regex: 'k.*2'}}, {n: 8}]}
+            COUNT     | events | filter: {$expr: {$gte: ['$at', '2026-01-04T11:00:00Z']}}
             FIND      | events | filter: {code: {$regex: '[0-9]+.*4'}}, sort: {at: -1}, limit: 5
             FIND      | events | sort: '-at', projection: 'at, n', limit: 5
             COUNT     | events | filter: {$expr: {$gte: ['$at', {$subtract: ['$$NOW', {$multiply: [7, 86400000]}]}]}}
@@ -102,6 +104,19 @@ class IndexUseTest {
                 .mapToInt(operation ->
                         operation.getNumber(figure, new BsonInt32(0)).intValue())
                 .sum();
+    }
+
+    @Test
+    void aJoinReadsOnlyTheFieldsThatAreUsedAndSoSkipsAnUnusedMask() {
+        String join =
+                "pipeline: [{$lookup: {from: 'events', localField: '_id', foreignField: 'n', as: 'e'}}, {$unwind: '$e'}, {$project: {%s: 1}}]";
+
+        assertThat(scene.explain(Tool.AGGREGATE, "shops", join.formatted("'e.kind'"))
+                        .toJson())
+                .doesNotContain("card");
+        assertThat(scene.rows(Tool.AGGREGATE, "shops", join.formatted("'e.card'"))
+                        .get(0))
+                .contains("****2222");
     }
 
     @Test
