@@ -12,12 +12,15 @@ import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Base64;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.bson.RawBsonDocument;
 
 /**
@@ -29,6 +32,8 @@ public final class Rehearsal {
     private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
     private static final String TOKEN = "a-token-for-the-rehearsal-of-the-build";
 
+    private static final Pattern LOGIN = Pattern.compile("n=reader,r=([\\w+/]+)");
+
     private static final String POLICY = """
             {"version": 1, "databases": {"shop": {"collections": {"orders": {
               "allowedFields": ["_id", "code", "total", "placed", "address.city"],
@@ -37,12 +42,13 @@ public final class Rehearsal {
 
     private static final RawBsonDocument ANY_REPLY = RawBsonDocument.parse("""
             {ok: 1.0, isWritablePrimary: true, ismaster: true, helloOk: true, minWireVersion: 0, maxWireVersion: 25,
+             topologyVersion: {processId: {$oid: '000000000000000000000001'}, counter: {$numberLong: '0'}},
              maxMessageSizeBytes: 48000000, maxBsonObjectSize: 16777216, logicalSessionTimeoutMinutes: 30,
              saslSupportedMechs: ['SCRAM-SHA-256'],
              cursor: {id: {$numberLong: '0'}, ns: 'shop.orders', firstBatch: [
-               {n: 1, name: 'orders', type: 'collection', options: {}, key: {_id: 1}, ratio: 0.5,
+               {n: 1, name: '_id_', type: 'collection', options: {}, key: {_id: 1}, ratio: 0.5,
                 _id: {$oid: '000000000000000000000001'}, total: {$numberDecimal: '25.31'},
-                placed: {$date: '2026-03-01T00:00:00Z'}}]}}""");
+                placed: {$date: '2026-03-01T00:00:00Z'}}, {n: 1, name: 'code', key: {code: 1}}]}}""");
 
     private static final List<String> REQUESTS = List.of(
             request("initialize", "'protocolVersion': '2025-11-25'"),
@@ -195,15 +201,24 @@ public final class Rehearsal {
 
     private static void answerCommands(Socket connection) throws IOException {
         DataInputStream commands = new DataInputStream(connection.getInputStream());
-        ByteBuffer body = ANY_REPLY.getByteBuffer().asNIO();
         while (true) {
             int length = Integer.reverseBytes(commands.readInt());
             int requestId = Integer.reverseBytes(commands.readInt());
-            commands.skipNBytes(length - 8);
+            ByteBuffer body = replyTo(commands.readNBytes(length - 8)).getByteBuffer().asNIO();
             ByteBuffer reply = ByteBuffer.allocate(21 + body.remaining()).order(LITTLE_ENDIAN);
             reply.putInt(reply.capacity()).putInt(0).putInt(requestId).putInt(2013).putInt(0).put((byte) 0);
-            connection.getOutputStream().write(reply.put(body.duplicate()).array());
+            connection.getOutputStream().write(reply.put(body).array());
         }
+    }
+
+    private static RawBsonDocument replyTo(byte[] command) {
+        Matcher nonce = LOGIN.matcher(new String(command, UTF_8));
+        if (!nonce.find()) {
+            return ANY_REPLY;
+        }
+        byte[] challenge = ("r=" + nonce.group(1) + "x,s=c2FsdA==,i=4096").getBytes(UTF_8);
+        return RawBsonDocument.parse("{ok: 1.0, conversationId: 1, payload: {$binary: {subType: '00', base64: '"
+                + Base64.getEncoder().encodeToString(challenge) + "'}}}");
     }
 
     private static String call(String tool, String arguments) {

@@ -12,6 +12,8 @@ import io.modelcontextprotocol.modern.server.RequestStateCodec;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Mono;
+import reactor.core.publisher.MonoSink;
 
 /** Puts the tools and resources on the SDK's server for MCP 2026-07-28. */
 public final class PortholeServer {
@@ -30,6 +32,8 @@ public final class PortholeServer {
 
     /** Each request's transport context must be a {@link CallContext}. */
     public static McpRequestManager create(Gateway gateway, PageLimits pages) {
+        // Reactor's first use searches every jar. On the event loop, that would hold up the login to MongoDB.
+        Mono.create(MonoSink::success).map(Object::toString).subscribe();
         return McpServer.builder()
                 .serverInfo(McpSchema.Implementation.builder(NAME, VERSION).build())
                 .instructions(INSTRUCTIONS)
