@@ -52,6 +52,27 @@ final class Conjunction {
         if (work.hazard() != Hazard.NONE && !work.needsProjection() && !key.startsWith("$")) {
             Patterns.prefixOf(value).ifPresent(prefix -> addClause(key, prefix, parent));
         }
+        String original = place.stream().original(key);
+        if (original != null && work.hazard() == Hazard.NONE) {
+            conditions.add(new Condition(renamed(checked, key, original), Hazard.NONE, true, true));
+        }
+    }
+
+    /** For a filter on one field, which its readings may have spread under logical operators. */
+    private static BsonDocument renamed(BsonDocument filter, String from, String to) {
+        BsonDocument renamed = new BsonDocument();
+        filter.forEach((key, value) -> {
+            if (key.equals(from)) {
+                renamed.put(to, value);
+            } else {
+                renamed.put(
+                        key,
+                        new BsonArray(value.asArray().stream()
+                                .map(branch -> renamed(branch.asDocument(), from, to))
+                                .toList()));
+            }
+        });
+        return renamed;
     }
 
     private void addEither(BsonArray branches, Location at) {
@@ -62,7 +83,8 @@ final class Conjunction {
         for (int i = 0; i < branches.size(); i++) {
             List<Condition> parts = split(branches.get(i), at.index(i), place);
             List<Condition> ahead = parts.stream().filter(Condition::movable).toList();
-            whole.add(Condition.all(parts));
+            whole.add(Condition.all(
+                    parts.stream().filter(part -> !part.aheadOnly()).toList()));
             if (!ahead.isEmpty()) {
                 implied.add(Condition.all(ahead));
             }
@@ -71,7 +93,7 @@ final class Conjunction {
         }
         // One $or alone: nested ones would each be repeated in the one around them, and double at every level.
         if (!movable && implied.size() == branches.size() && !holdsEither(branches)) {
-            conditions.add(new Condition(doc("$or", implied), Hazard.NONE, true));
+            conditions.add(new Condition(doc("$or", implied), Hazard.NONE, true, true));
         }
         conditions.add(new Condition(doc("$or", whole), worst, movable));
     }

@@ -16,6 +16,7 @@ import java.util.Map;
 import org.bson.BsonArray;
 import org.bson.BsonBoolean;
 import org.bson.BsonDocument;
+import org.bson.BsonString;
 import org.bson.BsonValue;
 
 /** The stages that reshape each document. */
@@ -71,6 +72,7 @@ final class FieldStages {
         Map<String, Shape> kept = new LinkedHashMap<>();
         Map<String, Shape> computed = new LinkedHashMap<>();
         boolean namesId = false;
+        Map<String, String> copies = copiesIn(specification, stream);
         for (Entry entry : entries(specification, at)) {
             namesId |= FieldPaths.covers(Bson.ID, entry.path());
             if (!entry.isFlag()) {
@@ -98,12 +100,29 @@ final class FieldStages {
             stream.alter(Bson.ID);
         }
         stream.write(computed);
+        stream.noteCopies(copies);
         stream.narrow(Shape.object(Map.of()).with(kept).with(computed));
         place.steps()
                 .add(
                         computed.isEmpty()
                                 ? new Step.Keep(paths)
                                 : new Step.Plain(doc("$project", specification), Flow.EACH, work.hazard()));
+    }
+
+    /** The entries such as {@code "new": "$old"}. With a dot on either side, arrays would make the two differ. */
+    private static Map<String, String> copiesIn(BsonDocument specification, Stream stream) {
+        Map<String, String> copies = new LinkedHashMap<>();
+        specification.forEach((name, value) -> {
+            String original =
+                    value instanceof BsonString text && text.getValue().startsWith("$")
+                            ? text.getValue().substring(1)
+                            : "";
+            Shape shape = stream.shape().fields().get(original);
+            if (shape != null && shape.isWhole() && stream.isAsStored(original) && (name + original).indexOf('.') < 0) {
+                copies.put(name, original);
+            }
+        });
+        return copies;
     }
 
     /** The words are the same whether or not the field exists. */
@@ -122,10 +141,12 @@ final class FieldStages {
         BsonDocument specification = Operands.document(body, at, "{\"year\": {\"$year\": \"$placedAt\"}}");
         Work work = place.work();
         Map<String, Shape> computed = new LinkedHashMap<>();
+        Map<String, String> copies = copiesIn(specification, place.stream());
         for (Entry entry : entries(specification, at)) {
             computed.put(entry.path(), entry.compute(work));
         }
         place.stream().write(computed);
+        place.stream().noteCopies(copies);
         place.steps().add(new Step.Plain(doc("$addFields", specification), Flow.EACH, work.hazard()));
     }
 

@@ -5,6 +5,7 @@ import static dev.porthole.command.Names.quote;
 import dev.porthole.command.Location;
 import dev.porthole.command.Names;
 import dev.porthole.command.Refusal;
+import dev.porthole.ejson.ExtendedJsonWriter;
 import dev.porthole.ejson.TextValues;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,25 +23,31 @@ final class Operands {
 
     private Operands() {}
 
+    /** A caller's value as it is written in JSON, cut short. */
+    static String shown(BsonValue value) {
+        String wrapped = ExtendedJsonWriter.toJson(Bson.doc("v", value));
+        return Names.shorten(wrapped.substring("{\"v\":".length(), wrapped.length() - 1));
+    }
+
     static BsonDocument document(BsonValue value, Location at, String example) {
         if (value instanceof BsonDocument document) {
             return document;
         }
-        throw new Refusal(at, "Expected an object, such as " + example + ".");
+        throw new Refusal(at, "Expected an object, such as " + example + ", not " + shown(value) + ".");
     }
 
     static BsonArray array(BsonValue value, Location at, String of) {
         if (value instanceof BsonArray array) {
             return array;
         }
-        throw new Refusal(at, "Expected an array of " + of + ".");
+        throw new Refusal(at, "Expected an array of " + of + ", not " + shown(value) + ".");
     }
 
     static String string(BsonValue value, Location at, String meaning) {
         if (value.isString()) {
             return value.asString().getValue();
         }
-        throw new Refusal(at, "Expected " + meaning + " as a string.");
+        throw new Refusal(at, "Expected " + meaning + " as a string, not " + shown(value) + ".");
     }
 
     /** A whole number, also where it came as text. */
@@ -54,7 +61,7 @@ final class Operands {
                 return size >= MAX_COUNT ? MAX_COUNT : (long) size;
             }
         }
-        throw new Refusal(at, "Expected a whole number, " + least + " or more.");
+        throw new Refusal(at, "Expected a whole number, " + least + " or more, not " + shown(value) + ".");
     }
 
     /** An object that has every required key, and no key that is not listed. */

@@ -106,7 +106,7 @@ final class ReadWriter {
                 for (Condition condition : match.conditions()) {
                     if (mayMove && condition.movable()) {
                         moved.add(condition.filter());
-                    } else {
+                    } else if (!condition.aheadOnly()) {
                         left.add(condition);
                     }
                 }

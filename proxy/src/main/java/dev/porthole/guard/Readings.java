@@ -6,7 +6,6 @@ import com.fasterxml.jackson.core.io.NumberOutput;
 import dev.porthole.command.FieldType;
 import dev.porthole.command.Location;
 import dev.porthole.command.Refusal;
-import dev.porthole.ejson.ExtendedJsonWriter;
 import dev.porthole.ejson.TextValues;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -133,11 +132,11 @@ final class Readings {
 
     /** For a place that can take only one reading. */
     static Refusal ambiguous(String text, BsonValue typed, Location at, String toMeanText) {
-        String wrapped = ExtendedJsonWriter.toJson(Bson.doc("v", typed));
+
         return new Refusal(
                 at,
                 quote(text) + " would be compared as text here. Write "
-                        + wrapped.substring("{\"v\":".length(), wrapped.length() - 1)
+                        + Operands.shown(typed)
                         + ", or, if the field holds text, "
                         + toMeanText + ".");
     }

@@ -35,7 +35,9 @@ final class SortKeys {
         return switch (word) {
             case "1", "1.0", "asc", "ascending" -> Bson.ONE;
             case "-1", "-1.0", "desc", "descending" -> DOWN;
-            default -> throw new Refusal(at, "A sort direction is 1 or \"asc\", or -1 or \"desc\".");
+            default ->
+                throw new Refusal(
+                        at, "A sort direction is 1 or \"asc\", or -1 or \"desc\", not " + Operands.shown(value) + ".");
         };
     }
 }

@@ -75,8 +75,13 @@ sealed interface Step {
      * One part of a conjunction.
      *
      * @param movable whether it may be asked of the stored document instead
+     * @param aheadOnly whether another condition implies it, so that it is of use only on the stored document
      */
-    record Condition(BsonDocument filter, Hazard hazard, boolean movable) {
+    record Condition(BsonDocument filter, Hazard hazard, boolean movable, boolean aheadOnly) {
+        Condition(BsonDocument filter, Hazard hazard, boolean movable) {
+            this(filter, hazard, movable, false);
+        }
+
         static BsonDocument all(List<Condition> conditions) {
             return Bson.all(conditions.stream().map(Condition::filter).toList());
         }

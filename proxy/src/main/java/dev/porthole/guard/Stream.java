@@ -1,6 +1,7 @@
 package dev.porthole.guard;
 
 import dev.porthole.command.FieldPaths;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -25,6 +26,9 @@ final class Stream {
     private final Set<String> alteredRoots = new HashSet<>();
     /** The joined streams whose documents are in this one, by their field. What is asked of those is asked of them. */
     private final Map<String, Stream> joined = new LinkedHashMap<>();
+
+    /** The fields that are copies of whole, top-level stored fields, with the names of those. */
+    private final Map<String, String> copies = new HashMap<>();
 
     private Shape shape;
     private Identity identity;
@@ -76,6 +80,16 @@ final class Stream {
     /** Whether asking about this path here is the same as asking the stored document. */
     boolean isAsStored(String path) {
         return rowwise && origin(path) != null && !alteredRoots.contains(FieldPaths.root(path));
+    }
+
+    /** The stored field that this one is still a copy of. */
+    @Nullable
+    String original(String field) {
+        return rowwise ? copies.get(field) : null;
+    }
+
+    void noteCopies(Map<String, String> originals) {
+        copies.putAll(originals);
     }
 
     boolean isRowwise() {
@@ -137,6 +151,7 @@ final class Stream {
     void alter(String path) {
         String root = FieldPaths.root(path);
         alteredRoots.add(root);
+        copies.remove(root);
         if (root.equals(Bson.ID)) {
             identity = Identity.CONTENT;
         }

@@ -70,6 +70,7 @@ class IndexUseTest {
             FIND      | events | sort: {at: -1}, limit: 5, skip: 5, projection: {upper: {$toUpper: '$code'}}
             FIND      | events | sort: {kind: 1}, limit: 5
             FIND      | events | limit: 5
+            AGGREGATE | events | pipeline: [{$project: {m: '$n', h: {$hour: '$at'}}}, {$match: {m: '7'}}]
             COUNT     | events | filter: {$or: [{n: 7, kind: {$regex: 'k.*2'}}, {n: 8}]}
             COUNT     | events | filter: {$expr: {$gte: ['$at', '2026-01-04T11:00:00Z']}}
             FIND      | events | filter: {code: {$regex: '[0-9]+.*4'}}, sort: {at: -1}, limit: 5
@@ -117,6 +118,16 @@ class IndexUseTest {
         assertThat(scene.rows(Tool.AGGREGATE, "shops", join.formatted("'e.card'"))
                         .get(0))
                 .contains("****2222");
+    }
+
+    @Test
+    void aFilterOnSwappedNamesTestsTheValuesThatTheyNowHold() {
+        assertThat(scene.aggregate(
+                        "events",
+                        "{$set: {n: '$_id', _id: '$n'}}",
+                        "{$match: {$or: [{n: 1007}, {_id: -1}]}}",
+                        "{$project: {n: 1}}"))
+                .isEqualTo(Scene.expected("{_id: 7, n: 1007}"));
     }
 
     @Test
