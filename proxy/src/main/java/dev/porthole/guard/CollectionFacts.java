@@ -9,13 +9,10 @@ import org.jspecify.annotations.Nullable;
 
 /** What the rewrite knows of a collection. Knowing nothing is safe, and only costs time. */
 public final class CollectionFacts {
-    public static final CollectionFacts UNKNOWN = new CollectionFacts(List.of(), false, true, null);
-
-    /** A view or a time series, of which nothing else is known. */
-    public static final CollectionFacts UNKNOWN_VIEW = new CollectionFacts(List.of(), false, false, null);
+    public static final CollectionFacts UNKNOWN = unlisted(true, false);
 
     /** It has no documents, so any collation suits it. */
-    public static final CollectionFacts ABSENT = new CollectionFacts(List.of(), false, true, null);
+    public static final CollectionFacts ABSENT = unlisted(true, false);
 
     private static final BsonDocument SIMPLE = new BsonDocument();
 
@@ -45,8 +42,16 @@ public final class CollectionFacts {
     /** Empty for the simple collation, and null where it is not known. */
     final @Nullable BsonDocument collation;
 
+    /** Whether its collation is known not to be the simple one. */
+    final boolean collated;
+
     private CollectionFacts(
-            List<Index> indexes, boolean ordinary, boolean idIsUnique, @Nullable BsonDocument collation) {
+            List<Index> indexes,
+            boolean ordinary,
+            boolean idIsUnique,
+            @Nullable BsonDocument collation,
+            boolean collated) {
+        this.collated = collated;
         this.idIsUnique = idIsUnique;
         this.indexes = indexes;
         this.ordinary = ordinary;
@@ -83,12 +88,23 @@ public final class CollectionFacts {
         boolean idIsUnique = listed.stream()
                 .anyMatch(index -> index.getDocument("key").keySet().equals(Set.of(Bson.ID))
                         && (flag(index, "unique") || index.equals(primary)));
-        return new CollectionFacts(indexes, primary != null, idIsUnique, collation);
+        return new CollectionFacts(
+                indexes, primary != null, idIsUnique, collation, collation != null && !collation.isEmpty());
     }
 
     /** For a view, or for an account that may list collections but not indexes. */
     public static CollectionFacts withoutIndexes(BsonDocument options, boolean idIsUnique) {
-        return new CollectionFacts(List.of(), false, idIsUnique, collationOf(options));
+        return new CollectionFacts(
+                List.of(),
+                false,
+                idIsUnique,
+                collationOf(options),
+                !collationOf(options).isEmpty());
+    }
+
+    /** For an account that may only read the collection. */
+    public static CollectionFacts unlisted(boolean idIsUnique, boolean collated) {
+        return new CollectionFacts(List.of(), false, idIsUnique, null, collated);
     }
 
     /** Whether an index lists every document, and its key pattern names no other index. */
@@ -113,10 +129,6 @@ public final class CollectionFacts {
                 .filter(index -> Bson.text("_id_").equals(index.get("name")) && !index.containsKey("clustered"))
                 .findFirst()
                 .orElse(null);
-    }
-
-    boolean comparesBytes() {
-        return SIMPLE.equals(collation);
     }
 
     private static BsonDocument collationOf(BsonDocument holder) {

@@ -80,7 +80,11 @@ final class Constraints {
                     value.asArray().forEach(branch -> negated.add(branch.asDocument(), prefix));
                     negated.bounds.keySet().forEach(path -> add(path, Bound.LOOSE));
                 }
-                case "$expr" -> addExpression(value);
+                case "$expr" -> {
+                    addExpression(value);
+                    mention(value);
+                }
+                case "$jsonSchema" -> markIncomplete();
                 default -> addField(prefix + key, value);
             }
         });
@@ -93,12 +97,24 @@ final class Constraints {
             Constraints constraints = new Constraints();
             reader.accept(branch, constraints);
             read.add(constraints);
+            complete &= constraints.complete;
             constraints.bounds.forEach((path, bound) -> {
                 boolean inAll = bound.narrows() && narrowedIn.merge(path, 1, Integer::sum) == branches.size();
                 add(path, inAll ? Bound.RANGE : bound == Bound.LOOSE ? Bound.LOOSE : Bound.SCATTERED);
             });
         }
         alternatives.add(read);
+    }
+
+    /** MongoDB simplifies expressions, so any path in one may end up in a comparison that an index serves. */
+    private void mention(BsonValue expression) {
+        if (expression instanceof BsonDocument call) {
+            call.values().forEach(this::mention);
+        } else if (expression instanceof BsonArray items) {
+            items.forEach(this::mention);
+        } else if (readsFields(expression)) {
+            add(expression.asString().getValue().substring(1), Bound.LOOSE);
+        }
     }
 
     private void addExpression(BsonValue expression) {

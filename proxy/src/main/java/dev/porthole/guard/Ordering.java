@@ -2,6 +2,7 @@ package dev.porthole.guard;
 
 import static dev.porthole.guard.Bson.ID;
 
+import dev.porthole.command.FieldPaths;
 import dev.porthole.guard.CollectionFacts.Index;
 import dev.porthole.guard.Constraints.Bound;
 import dev.porthole.guard.Step.Order;
@@ -43,6 +44,7 @@ final class Ordering {
     /** MongoDB merges at most 200 scans, and two lists of a few values stay under that. */
     private static final int MAX_MERGED_KEYS = 2;
 
+    private final Read read;
     private final Source source;
     private final CollectionFacts facts;
     private final Constraints constraints;
@@ -55,8 +57,9 @@ final class Ordering {
     private final boolean mayHint;
     private final @Nullable BsonDocument plannersPick;
 
-    Ordering(Source source, CollectionFacts facts, Constraints constraints, Circumstances circumstances, Role role) {
-        this.source = source;
+    Ordering(Read read, CollectionFacts facts, Constraints constraints, Circumstances circumstances, Role role) {
+        this.read = read;
+        this.source = read.source();
         this.facts = facts;
         this.constraints = constraints;
         this.sharded = circumstances.deployment().sharded();
@@ -104,11 +107,17 @@ final class Ordering {
         return steady && (candidates.isEmpty() || (candidates.size() == 1 && isHintable(candidates.get(0))));
     }
 
-    /** Any filter may use a wildcard, geospatial or partial index. */
+    /**
+     * Any filter may use a wildcard, geospatial or partial index. One with a hidden key is suspect as soon as the query
+     * touches its first field at all: MongoDB finds more ways to an index than are worth tracing here.
+     */
     private boolean mayBeUsed(Index index) {
         return !constraints.isComplete()
                 || !index.complete()
-                || constraints.on(index.paths().get(0)) != Bound.FREE;
+                || constraints.on(index.paths().get(0)) != Bound.FREE
+                || (hasHiddenKey(index)
+                        && FieldPaths.overlaps(
+                                read.fields(), FieldPaths.root(index.paths().get(0))));
     }
 
     /** Whether MongoDB could pick a scan whose order a hidden key decides. */

@@ -37,7 +37,15 @@ public record OwnCommands(long maxTimeMs) {
 
     /** The plan of a scan says whether the index holds arrays, which {@code listIndexes} does not. */
     public GuardedCommand explainIndex(Namespace namespace, BsonDocument keys) {
-        BsonDocument scan = doc("find", text(namespace.collection())).append("hint", keys);
+        return explain(namespace, doc("find", text(namespace.collection())).append("hint", keys));
+    }
+
+    /** The plan of a scan names the collection's collation, also to an account that can list nothing. */
+    public GuardedCommand explainScan(Namespace namespace) {
+        return explain(namespace, doc("find", text(namespace.collection())));
+    }
+
+    private GuardedCommand explain(Namespace namespace, BsonDocument scan) {
         return metadata(namespace.database(), doc("explain", scan).append("verbosity", text("queryPlanner")));
     }
 

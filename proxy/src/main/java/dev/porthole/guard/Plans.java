@@ -1,7 +1,9 @@
 package dev.porthole.guard;
 
+import org.bson.BsonArray;
 import org.bson.BsonBoolean;
 import org.bson.BsonDocument;
+import org.bson.BsonValue;
 
 /** Reads the reply to an {@code explain}. */
 public final class Plans {
@@ -10,6 +12,18 @@ public final class Plans {
     /** Whether the plan scans an index that holds no arrays. */
     public static boolean scansFlatIndex(BsonDocument explained) {
         return BsonBoolean.FALSE.equals(scanWithoutSort(explained).get("isMultiKey"));
+    }
+
+    /** Whether the plan compares text by any collation but the simple one. Where it says so differs between servers. */
+    public static boolean isCollated(BsonValue explained) {
+        if (explained instanceof BsonArray parts) {
+            return parts.stream().anyMatch(Plans::isCollated);
+        }
+        return explained instanceof BsonDocument part
+                && ((part.get("collation") instanceof BsonDocument collation
+                                && collation.isString("locale")
+                                && !Bson.text("simple").equals(collation.get("locale")))
+                        || part.values().stream().anyMatch(Plans::isCollated));
     }
 
     /** The keys of the index that gives the plan its order, or none. */

@@ -63,10 +63,13 @@ final class ReadWriter {
 
     private Written write(Order atEnd, boolean filtered) {
         boolean moved = writeMatch();
-        if (filteredOutside || Step.anyFilter(steps)) {
+        boolean needsBarrier = !read.scoped.scope().isEmpty() || source.hasParts;
+        // With no barrier, MongoDB moves hazardous filters too.
+        if (filteredOutside
+                || (needsBarrier ? Step.anyFilter(steps) : steps.stream().anyMatch(Step.Match.class::isInstance))) {
             constraints.markIncomplete();
         }
-        Ordering ordering = new Ordering(source, facts, constraints, rewrite.circumstances(), role);
+        Ordering ordering = new Ordering(read, facts, constraints, rewrite.circumstances(), role);
         Read.Shortcut shortcut = read.shortcut;
         if (shortcut != null
                 && mayMove
@@ -88,8 +91,7 @@ final class ReadWriter {
             stages.add(doc("$sort", choice.sort()));
         }
         writeProjection();
-        StageWriter writer = new StageWriter(
-                rewrite, stages, !read.scoped.scope().isEmpty() || source.hasParts, filteredOutside, facts.idIsUnique);
+        StageWriter writer = new StageWriter(rewrite, stages, needsBarrier, filteredOutside, facts.idIsUnique);
         if (!mayMove) {
             writer.barrier();
         }

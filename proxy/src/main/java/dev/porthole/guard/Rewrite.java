@@ -1,12 +1,10 @@
 package dev.porthole.guard;
 
-import static dev.porthole.command.Names.quote;
 import static dev.porthole.guard.Bson.doc;
 
 import dev.porthole.command.Bounds;
 import dev.porthole.command.Bounds.Exposure;
 import dev.porthole.command.Location;
-import dev.porthole.command.Refusal;
 import dev.porthole.command.Tool;
 import java.util.HashMap;
 import java.util.List;
@@ -35,31 +33,10 @@ final class Rewrite {
     Rewrite(CheckedQuery query, Circumstances circumstances) {
         this.query = query;
         this.circumstances = circumstances;
-        this.forcesSimple = query.namespaces().size() > 1 && joinsUnderSimple();
-        BsonDocument collation = circumstances.of(query.reads.get(0)).collation;
-        this.needs =
-                new OrderNeeds(circumstances.fixErrors(), !forcesSimple && collation != null && !collation.isEmpty());
-    }
+        this.forcesSimple = query.namespaces().size() > 1 && Collations.joinUnderSimple(query.reads, circumstances);
 
-    /** A joined collection is read under the collation of the first, which would change what its scope matches. */
-    private boolean joinsUnderSimple() {
-        Read known = null;
-        boolean anyUnknown = false;
-        for (Read read : query.reads) {
-            CollectionFacts facts = circumstances.of(read);
-            if (facts.collation == null) {
-                anyUnknown |= facts != CollectionFacts.ABSENT || known == null;
-            } else if (known == null) {
-                known = read;
-            } else if (!facts.collation.equals(circumstances.of(known).collation)) {
-                throw new Refusal(
-                        read.at,
-                        quote(read.source().namespace().collection()) + " compares text by another collation than "
-                                + quote(known.source().namespace().collection())
-                                + ", so the two cannot be joined. Query them in separate calls.");
-            }
-        }
-        return anyUnknown || known == null || circumstances.of(known).comparesBytes();
+        this.needs = new OrderNeeds(
+                circumstances.fixErrors(), !forcesSimple && circumstances.of(query.reads.get(0)).collated);
     }
 
     Circumstances circumstances() {
@@ -77,9 +54,7 @@ final class Rewrite {
     CollectionFacts factsOf(Read read) {
         CollectionFacts facts = circumstances.of(read);
         // Under another collation than their own, indexes order nothing.
-        return forcesSimple && facts.collation != null && !facts.comparesBytes()
-                ? (facts.idIsUnique ? CollectionFacts.UNKNOWN : CollectionFacts.UNKNOWN_VIEW)
-                : facts;
+        return forcesSimple && facts.collated ? CollectionFacts.unlisted(facts.idIsUnique, false) : facts;
     }
 
     boolean canSortArrays() {

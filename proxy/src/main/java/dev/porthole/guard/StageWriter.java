@@ -15,6 +15,7 @@ import org.bson.BsonArray;
 import org.bson.BsonDocument;
 import org.bson.BsonInt64;
 import org.bson.BsonString;
+import org.bson.BsonValue;
 
 /** Writes the steps that follow a projection, with the barriers and the tie-breaks that they need. */
 final class StageWriter {
@@ -145,11 +146,16 @@ final class StageWriter {
         } else if (identity == Identity.ID) {
             stages.add(doc("$sort", keys.clone().append(ID, Bson.ONE)));
         } else {
-            stages.add(doc(
-                    "$addFields", doc(TIE, identity == Identity.CONTENT ? text("$$ROOT") : doc(ID, text("$_id")))));
+            stages.add(doc("$addFields", doc(TIE, identity == Identity.CONTENT ? content() : doc(ID, text("$_id")))));
             stages.add(doc("$sort", keys.clone().append(TIE, Bson.ONE)));
             stages.add(doc("$unset", text(TIE)));
         }
+    }
+
+    /** Under a collation, contents that differ only in case would tie, but their hashes do not. */
+    private BsonValue content() {
+        BsonString root = text("$$ROOT");
+        return rewrite.needs().collated() ? doc("content", root).append("hash", doc("$toHashedIndexKey", root)) : root;
     }
 
     /** A set comes in the order of a hash table, which would shuffle the pages of anything unwound from it. */

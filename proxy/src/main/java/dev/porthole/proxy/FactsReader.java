@@ -63,12 +63,16 @@ final class FactsReader {
             } else if (options != null) {
                 facts.trySuccess(CollectionFacts.withoutIndexes(options, isCollection(listed)));
             } else {
-                ask(
-                        commands.collectionType(namespace),
-                        (named, refused) -> facts.trySuccess(
-                                isCollection(named) ? CollectionFacts.UNKNOWN : CollectionFacts.UNKNOWN_VIEW));
+                ask(commands.collectionType(namespace), (named, refused) -> readPlan(isCollection(named)));
             }
         });
+    }
+
+    private void readPlan(boolean isCollection) {
+        ask(
+                commands.explainScan(namespace),
+                (plan, error) -> facts.trySuccess(
+                        CollectionFacts.unlisted(isCollection, plan.stream().anyMatch(Plans::isCollated))));
     }
 
     private static boolean isCollection(List<BsonDocument> listed) {

@@ -66,6 +66,25 @@ class HiddenOrderTest extends SceneTestBase {
                 .isEqualTo(scene.call(COUNT, "orders", probe.formatted("XYZ")));
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "{$match: {$expr: {$cond: [true, {$eq: ['$code', 'C']}, false]}}}, {$limit: 1}",
+                "{$match: {code: {$regex: '^C.*.*'}}}, {$limit: 1}",
+                "{$match: {$jsonSchema: {properties: {code: {enum: ['C']}}, required: ['code']}}}, {$limit: 1}",
+                "{$group: {_id: '$code', number: {$first: '$number'}}}"
+            })
+    void aJoinThatMongoDbCouldServeFromTheIndexStillStartsAtTheFirstRow(String stages) {
+        scene.expose("orders", open("code", "number"));
+
+        assertThat(scene.aggregate(
+                        "orders",
+                        "{$limit: 1}",
+                        "{$lookup: {from: 'orders', as: 'o', pipeline: [" + stages + "]}}",
+                        "{$project: {n: '$o.number'}}"))
+                .isEqualTo(Scene.expected("{n: ['N00']}"));
+    }
+
     @Test
     void aViewWhoseRowsHaveNoIdPagesThroughEachRowOnce() {
         scene.database()

@@ -1,0 +1,70 @@
+package dev.porthole.promise;
+
+import static dev.porthole.command.Tool.AGGREGATE;
+import static dev.porthole.promise.Scene.open;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.mongodb.client.MongoClient;
+import dev.porthole.demo.mongo.LocalMongo;
+import java.util.List;
+import org.bson.BsonDocument;
+import org.junit.jupiter.api.Test;
+
+/** Collections that compare text without regard to case. */
+class CollationTest extends SceneTestBase {
+    private static final BsonDocument CREATE =
+            BsonDocument.parse("{create: 'tickets', collation: {locale: 'en', strength: 2}}");
+    private static final String RULES = open("state") + ", requiredFilter: {state: {$ne: 'secret'}}";
+
+    @Test
+    void startingFromAMissingCollectionDoesNotWidenAScope() {
+        scene.database().runCommand(CREATE);
+        scene.expose("tickets", RULES, "{state: 'open'}", "{state: 'SECRET'}").expose("missing", open("state"));
+
+        assertThat(scene.call(AGGREGATE, "missing", "pipeline: [{$unionWith: 'tickets'}]")
+                        .text())
+                .contains("collation");
+    }
+
+    @Test
+    void anAccountThatCannotListCollationsDoesNotWidenAScope() {
+        try (LocalMongo secured = LocalMongo.startSecured()) {
+            MongoClient root = secured.client();
+            root.getDatabase(scene.name).runCommand(CREATE);
+            for (String command : List.of(
+                    "{insert: 'tickets', documents: [{state: 'open'}, {state: 'SECRET'}]}",
+                    "{insert: 'plain', documents: [{state: 'open'}]}",
+                    "{createRole: 'finder', roles: [], privileges: [{resource: {db: 'DB', collection: ''}, actions: ['find']}]}",
+                    "{createUser: 'finder', pwd: 'finder', roles: ['finder']}")) {
+                root.getDatabase(scene.name).runCommand(BsonDocument.parse(command.replace("DB", scene.name)));
+            }
+            scene.uri = "mongodb://finder:finder@" + secured.address() + "/" + scene.name;
+            scene.expose("tickets", RULES).expose("plain", RULES).expose("missing", RULES);
+
+            assertThat(scene.call(AGGREGATE, "plain", "pipeline: [{$unionWith: 'tickets'}]")
+                            .text())
+                    .contains("collation");
+            assertThat(scene.aggregate("plain", "{$unionWith: 'missing'}")).hasSize(1);
+        }
+    }
+
+    @Test
+    void rowsThatDifferOnlyInCaseEachComeOnce() {
+        scene.database().runCommand(CREATE);
+        scene.expose(
+                "tickets",
+                open("state"),
+                16,
+                i -> "{state: '%c%c%c%c'}"
+                        .formatted(
+                                "aA".charAt(i & 1),
+                                "bB".charAt(i >> 1 & 1),
+                                "cC".charAt(i >> 2 & 1),
+                                "dD".charAt(i >> 3)));
+
+        assertThat(scene.allPages(AGGREGATE, "tickets", "pipeline: [{$set: {z: 1}}, {$sort: {z: 1}}], limit: 3")
+                        .rows())
+                .hasSize(16)
+                .doesNotHaveDuplicates();
+    }
+}
