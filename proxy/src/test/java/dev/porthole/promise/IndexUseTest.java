@@ -73,7 +73,6 @@ class IndexUseTest {
             AGGREGATE | events | pipeline: [{$project: {m: '$n', h: {$hour: '$at'}}}, {$match: {m: '7'}}]
             COUNT     | events | filter: {$or: [{n: 7, kind: {$regex: 'k.*2'}}, {n: 8}]}
             COUNT     | events | filter: {$expr: {$gte: ['$at', '2026-01-04T11:00:00Z']}}
-            FIND      | events | filter: {code: {$regex: '[0-9]+.*4'}}, sort: {at: -1}, limit: 5
             FIND      | events | sort: '-at', projection: 'at, n', limit: 5
             COUNT     | events | filter: {$expr: {$gte: ['$at', {$subtract: ['$$NOW', {$multiply: [7, 86400000]}]}]}}
             AGGREGATE | shops  | pipeline: [{$lookup: {from: 'logs', as: 'l', pipeline: [{$sort: {kind: -1}}, {$limit: 2}]}}]
@@ -128,6 +127,19 @@ class IndexUseTest {
                         "{$match: {$or: [{n: 1007}, {_id: -1}]}}",
                         "{$project: {n: 1}}"))
                 .isEqualTo(Scene.expected("{_id: 7, n: 1007}"));
+    }
+
+    @Test
+    void aFilterBehindTheBarrierLeavesTheSortItsIndex() {
+        String arguments = "filter: {code: {$regex: '[0-9]+.*4'}}, sort: {at: -1}, limit: 5";
+
+        List<BsonDocument> operations = scene.profile(
+                () -> assertThat(scene.rows(FIND, "events", arguments)).hasSize(5));
+
+        assertThat(operations).isNotEmpty().noneMatch(operation -> operation.containsKey("hasSortStage"));
+        // Older servers fill a batch of 4 MB for any pipeline that filters.
+        assertThat(sum(operations, "docsExamined"))
+                .isLessThanOrEqualTo(Server.standalone().version() >= 8 ? EVENTS / 25 : EVENTS);
     }
 
     @Test
