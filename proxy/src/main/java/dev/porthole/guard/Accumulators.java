@@ -74,6 +74,16 @@ final class Accumulators {
         return isStoredOrConstant || (shape.type() != null && EXACT.contains(shape.type()));
     }
 
+    /**
+     * MongoDB drops a projection that holds every field a group reads, and a key would then count the array elements that
+     * it hides. A last key that no document has changes no order, and keeps the projection in the plan.
+     */
+    private BsonDocument sortKeys(BsonValue sortBy, Location at) {
+        Work work = place.work();
+        BsonDocument keys = SortKeys.check(sortBy, at, work::orderBy);
+        return work.hazard() == Hazard.NONE ? keys : keys.append("__portholeAbsent", Bson.ONE);
+    }
+
     void groupOutputs(BsonDocument outputs, Location at) {
         outputs.forEach((field, call) -> {
             if (!field.equals(Bson.ID)) {
@@ -130,7 +140,7 @@ final class Accumulators {
         Map<String, Shape> shapes = new LinkedHashMap<>();
         for (String option : List.copyOf(options.keySet())) {
             if (option.equals("sortBy")) {
-                options.put(option, SortKeys.check(options.get(option, operand), at.key(option), place.work()::locate));
+                options.put(option, sortKeys(options.get(option, operand), at.key(option)));
             } else if (option.equals("n")) {
                 // It is evaluated on the group's key, whose fields are not those of the documents.
                 Work onKey = new Work(place.context(), new Stream(), place.variables());

@@ -114,11 +114,17 @@ final class Work {
     }
 
     Field sortBy(String path, Location at) {
-        Field field = locate(path, at);
+        Field field = orderBy(path, at);
         Source origin = stream.origin(field.name());
         if (origin != null) {
             require(field, origin.sortable, origin.rules.sortable(), "sortable", at);
         }
+        return field;
+    }
+
+    /** A sort key that needs only to be readable. */
+    Field orderBy(String path, Location at) {
+        Field field = locate(path, at);
         // A sort key counts the array elements that the projection drops.
         if (field.isInPart() || !field.shape().isWhole()) {
             markNeedsProjection();

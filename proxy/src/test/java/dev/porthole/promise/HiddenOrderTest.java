@@ -6,6 +6,7 @@ import static dev.porthole.command.Tool.FIND;
 import static dev.porthole.promise.Scene.ofAcme;
 import static dev.porthole.promise.Scene.open;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.util.List;
 import org.bson.BsonDocument;
@@ -83,6 +84,20 @@ class HiddenOrderTest extends SceneTestBase {
                         "{$lookup: {from: 'orders', as: 'o', pipeline: [" + stages + "]}}",
                         "{$project: {n: '$o.number'}}"))
                 .isEqualTo(Scene.expected("{n: ['N00']}"));
+    }
+
+    @Test
+    void anAccumulatorSortsByTheElementsThatAreShown() {
+        assumeTrue(server().version() >= 5.2, "$top needs MongoDB 5.2");
+        scene.expose(
+                "carts",
+                ofAcme("items.sku"),
+                "{tenant: 'acme', items: [{sku: 'A'}]}",
+                "{tenant: 'acme', items: ['hidden', {sku: 'B'}]}");
+
+        assertThat(scene.aggregate(
+                        "carts", "{$group: {_id: null, s: {$top: {sortBy: {'items.sku': 1}, output: '$items.sku'}}}}"))
+                .isEqualTo(Scene.expected("{_id: null, s: ['A']}"));
     }
 
     @Test
