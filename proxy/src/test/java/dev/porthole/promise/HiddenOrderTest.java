@@ -91,12 +91,15 @@ class HiddenOrderTest extends SceneTestBase {
         assumeTrue(server().version() >= 5.2, "$top needs MongoDB 5.2");
         scene.expose(
                 "carts",
-                ofAcme("items.sku"),
+                ofAcme("_id", "kind", "items.sku"),
                 "{tenant: 'acme', items: [{sku: 'A'}]}",
                 "{tenant: 'acme', items: ['hidden', {sku: 'B'}]}");
 
-        assertThat(scene.aggregate(
-                        "carts", "{$group: {_id: null, s: {$top: {sortBy: {'items.sku': 1}, output: '$items.sku'}}}}"))
+        assertThat(
+                        scene.aggregate(
+                                "carts",
+                                "{$sort: {kind: 1}}",
+                                "{$group: {_id: '$kind', s: {$top: {sortBy: {'items.sku': 1, kind: 1, _id: 1}, output: '$items.sku'}}}}"))
                 .isEqualTo(Scene.expected("{_id: null, s: ['A']}"));
     }
 
