@@ -211,8 +211,10 @@ record Summaries(Flow flow, Draft draft, Dice dice) {
         String range = field.kind() == Kind.DATE
                 ? "step: 2, unit: 'week', bounds: " + bounds
                 : "step: 3, bounds: " + dice.of(bounds, "[0, 9]");
+        // MongoDB 8.0 drops a $sort by the partition that follows at once, and the mirror's rows are then out of order.
+        String fence = partition.isEmpty() ? "" : ", {$redact: '$$KEEP'}";
         flow.scatter(
-                "{$densify: {field: " + field.key() + ", " + partition + "range: {" + range + "}}}",
+                "{$densify: {field: " + field.key() + ", " + partition + "range: {" + range + "}}}" + fence,
                 flow.shape,
                 List.of());
     }
