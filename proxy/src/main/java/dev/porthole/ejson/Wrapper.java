@@ -5,6 +5,7 @@ import static dev.porthole.ejson.ExtendedJsonReader.wellFormed;
 import static dev.porthole.ejson.ExtendedJsonReader.withoutNul;
 
 import dev.porthole.command.Location;
+import dev.porthole.command.Names;
 import dev.porthole.command.Refusal;
 import java.math.BigDecimal;
 import java.util.Base64;
@@ -93,7 +94,8 @@ enum Wrapper {
         }
         BsonValue value = convert(members.get(key), companion, at);
         if (value == null) {
-            throw refusal("The value of " + key + " is malformed or out of range.", at);
+            String shown = members.get(key) instanceof String text ? " " + Names.quote(text) : "";
+            throw refusal("The value" + shown + " of " + key + " is malformed or out of range.", at);
         }
         return value;
     }

@@ -39,6 +39,7 @@ class ErrorTest extends SceneTestBase {
             FIND      | filter: {status: {in: ['paid']}}                     | filter.status.in   | $in
             FIND      | filter: {status: {$regex: '/paid/i'}}                | filter.status      | $options
             AGGREGATE | pipeline: [{$group: {_id: 1, t: {$sum: 'total'}}}]   | pipeline[0].$group | $total
+            FIND      | filter: {at: {$date: 'soon'}}                        | filter.at          | soon
             FIND      | skip: -1                                             | skip               | 0 or more
             FIND      | sort: {at: 'sideways'}                               | sort.at            | -1
             FIND      | filter: {stauts: 'open'}                             | filter.stauts      | status
