@@ -1,7 +1,6 @@
 package dev.porthole.command;
 
 import java.util.Collection;
-import java.util.Set;
 
 /** Dotted field paths, where a path covers everything beneath it. */
 public final class FieldPaths {
@@ -17,7 +16,7 @@ public final class FieldPaths {
         return path.startsWith(parent) && (path.length() == parent.length() || path.charAt(parent.length()) == '.');
     }
 
-    public static boolean covered(Set<String> parents, String path) {
+    public static boolean covered(Collection<String> parents, String path) {
         for (int end = path.length(); end > 0 && !parents.isEmpty(); end = path.lastIndexOf('.', end - 1)) {
             if (parents.contains(path.substring(0, end))) {
                 return true;

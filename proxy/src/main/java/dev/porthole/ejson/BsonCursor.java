@@ -54,6 +54,16 @@ public final class BsonCursor {
         return true;
     }
 
+    /** Moves on to the element of that name, if there is one. */
+    public boolean seek(byte[] utf8) {
+        while (next()) {
+            if (nameIs(utf8)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     public byte[] bytes() {
         return bytes;
     }

@@ -25,7 +25,7 @@ public abstract class PageWriter implements Rows {
         return new Listing(false, skip, limit, maxBytes, repeatable);
     }
 
-    /** Writes {@code {count}} from the first field of the first row, or 0 if there is no row. */
+    /** Writes {@code {count}} from the field {@code n} of the first row, or 0 if there is no row. */
     public static PageWriter count() {
         return new Count();
     }
@@ -34,6 +34,8 @@ public abstract class PageWriter implements Rows {
     public abstract Page finish();
 
     private static final class Count extends PageWriter {
+        private static final byte[] N = ascii("n");
+
         private long count;
 
         @Override
@@ -45,7 +47,9 @@ public abstract class PageWriter implements Rows {
         @Override
         public boolean accept(byte[] bson, int offset) {
             BsonCursor row = new BsonCursor(bson, offset, bson.length);
-            row.next();
+            if (!row.seek(N)) {
+                throw notACount();
+            }
             count = switch (row.type()) {
                 case INT32 -> row.int32();
                 case INT64 -> row.int64(0);

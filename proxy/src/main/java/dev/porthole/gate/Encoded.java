@@ -85,13 +85,7 @@ final class Encoded {
 
     /** Moves to the element of that name, if there is one. */
     static boolean seek(BsonCursor elements, String name) {
-        byte[] wanted = name.getBytes(UTF_8);
-        while (elements.next()) {
-            if (elements.nameIs(wanted)) {
-                return true;
-            }
-        }
-        return false;
+        return elements.seek(name.getBytes(UTF_8));
     }
 
     static BsonCursor field(BsonCursor elements, String name) {

@@ -19,6 +19,8 @@ public final class ReadRules {
             Set.of("filter", "projection", "sort", "hint", "skip", "limit", "batchSize", "singleBatch", "allowDiskUse"),
             "aggregate",
             Set.of("pipeline", "cursor", "hint", "collation", "allowDiskUse"),
+            "count",
+            Set.of("query"),
             "explain",
             Set.of("verbosity"));
 
@@ -60,6 +62,9 @@ public final class ReadRules {
                 pipelines.verifyRead(body.field("pipeline"), pipelines.exposed(command.string()));
                 requireLastStageLimits(body.field("pipeline"), bounds.limit());
             }
+            // It returns one number, so there is nothing to project or to limit.
+            case "count" ->
+                new StoredRules(pipelines.exposed(command.string())).verifyScopedFilter(body.field("query"));
             case "explain" -> {
                 Body find = explained(body, command, Set.of("filter", "sort", "projection", "limit"));
                 verifyFind(find, pipelines.exposed(find.field("find").string()), bounds);

@@ -34,6 +34,8 @@ final class Distinct {
         if (isWhole && path.indexOf('.') < 0) {
             Read read = place.context().reads().get(0);
             read.shortcut = new Read.Shortcut(path, groupedFirst(read, path));
+            // The fields of the filter need not be carried along.
+            place.steps().add(new Step.Keep(List.of(path)));
         }
         String name = FieldPaths.root(path);
         BsonString value = text("$" + name);

@@ -38,7 +38,7 @@ public final class Guard {
         if (tool == Tool.FIND) {
             find(place, arguments);
         } else if (tool == Tool.COUNT) {
-            GroupStages.count(place, Bson.text("count"), Location.of("filter"));
+            GroupStages.count(place, Bson.text("n"), Location.of("filter"));
         } else if (tool == Tool.DISTINCT) {
             Distinct.check(place, arguments.name("field"), Location.of("field"));
         }

@@ -28,29 +28,20 @@ final class Masks {
         return PathChanges.stage(changes);
     }
 
-    static boolean mayBeObject(Mask mask) {
-        return mask instanceof Mask.Constant constant
-                && (constant.value().isDocument() || constant.value().isArray());
-    }
-
     private static BsonValue eachElement(Mask mask, BsonString value) {
-        return cond(Bson.isArray(value), Bson.map(value, "item", one(mask, text("$$item"))), one(mask, value));
+        BsonValue each = Bson.map(value, "item", one(mask, text("$$item")));
+        return cond(Bson.isArray(value), each, cond(Bson.hasType(value, "missing"), value, one(mask, value)));
     }
 
+    /** For a value that is there. MongoDB parses the expression on every call, so it has no test to spare. */
     private static BsonValue one(Mask mask, BsonString value) {
-        BsonValue isText = Bson.hasType(value, "string");
-        BsonValue masked;
-        if (mask instanceof Mask.Constant constant) {
-            masked = doc("$literal", constant.value());
-        } else if (mask instanceof Mask.Year) {
-            masked = cond(Bson.hasType(value, "date"), doc("$year", value), BsonNull.VALUE);
+        if (mask instanceof Mask.Year) {
+            return cond(Bson.hasType(value, "date"), doc("$year", value), BsonNull.VALUE);
         } else if (mask instanceof Mask.EmailDomain) {
-            masked = cond(isText, domain(value), BsonNull.VALUE);
-        } else {
-            masked = cond(call("$or", isText, doc("$isNumber", value)), lastFour(value), STARS);
+            return cond(Bson.hasType(value, "string"), domain(value), BsonNull.VALUE);
         }
-        BsonValue isAbsent = call("$in", doc("$type", value), Bson.list(text("missing"), text("null")));
-        return cond(isAbsent, value, masked);
+        BsonValue masked = mask instanceof Mask.Constant constant ? doc("$literal", constant.value()) : lastFour(value);
+        return cond(Bson.hasType(value, "null"), BsonNull.VALUE, masked);
     }
 
     private static BsonValue domain(BsonString value) {
@@ -62,7 +53,10 @@ final class Masks {
         BsonString chars = text("$$chars");
         BsonValue length = doc("$strLenCP", chars);
         BsonValue tail = call("$substrCP", chars, call("$subtract", length, FOUR), FOUR);
+        BsonValue isWritable = call("$or", Bson.hasType(value, "string"), doc("$isNumber", value));
         return Bson.let(
-                "chars", doc("$toString", value), cond(call("$gt", length, FOUR), call("$concat", STARS, tail), STARS));
+                "chars",
+                cond(isWritable, doc("$toString", value), text("")),
+                cond(call("$gt", length, FOUR), call("$concat", STARS, tail), STARS));
     }
 }

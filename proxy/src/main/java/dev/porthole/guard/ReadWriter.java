@@ -18,10 +18,12 @@ import org.jspecify.annotations.Nullable;
  * and then the caller's stages. Harmless filters and sorts move ahead of the projection, where indexes can serve them.
  */
 final class ReadWriter {
+    /** @param narrowed whether the leading filter confines some field to a range, and so cannot hold for everything */
     record Written(
             BsonArray stages,
             @Nullable BsonDocument hint,
-            @Nullable BsonDocument sortInDoubt) {}
+            @Nullable BsonDocument sortInDoubt,
+            boolean narrowed) {}
 
     private final Rewrite rewrite;
     private final Read read;
@@ -96,7 +98,7 @@ final class ReadWriter {
             writer.barrier();
         }
         writer.write(steps, atEnd);
-        return new Written(stages, choice.hint(), sortInDoubt);
+        return new Written(stages, choice.hint(), sortInDoubt, constraints.isServedBy(path -> true));
     }
 
     /** Writes the scope with the conditions that may stand beside it, and tells whether there were any. */
@@ -168,8 +170,14 @@ final class ReadWriter {
         if (next instanceof Step.Group group && group.direct()) {
             return;
         }
-        if (next instanceof Step.Keep keep && keep.paths().stream().noneMatch(source::isMasked)) {
-            steps.remove(0);
+        int afterSlices = 0;
+        while (afterSlices < steps.size() - 1 && steps.get(afterSlices).flow() == Step.Flow.SLICE) {
+            afterSlices++;
+        }
+        if (next != null
+                && steps.get(afterSlices) instanceof Step.Keep keep
+                && keep.paths().stream().noneMatch(source::isMasked)) {
+            steps.remove(afterSlices);
             stages.add(doc("$project", Source.projectionOf(source.readableWithin(keep.paths()))));
             return;
         }

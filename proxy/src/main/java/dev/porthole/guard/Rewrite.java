@@ -77,6 +77,9 @@ final class Rewrite {
         // A batch that cannot fill ends its cursor, which saves a round trip.
         BsonInt64 batchSize = new BsonInt64(limit + 1);
         BsonValue collection = Bson.text(first.source().namespace().collection());
+        if (query.tool() == Tool.COUNT && isPlainCount(written)) {
+            return guarded(checked(doc("count", collection).append("query", filterOf(written.stages()))), limit, null);
+        }
         BsonDocument body = query.tool() == Tool.FIND ? asFind(collection, written.stages()) : null;
         if (body != null) {
             if (query.skip() > 0) {
@@ -103,16 +106,35 @@ final class Rewrite {
         if (body.containsKey("sort") || body.containsKey("pipeline")) {
             body.put("allowDiskUse", BsonBoolean.TRUE);
         }
-        Limits.requireSendable(body, Location.of(query.tool() == Tool.AGGREGATE ? "pipeline" : "filter"));
         BsonDocument sortInDoubt = written.sortInDoubt();
         GuardedCommand question = sortInDoubt == null ? null : question(collection, written.stages(), sortInDoubt);
-        return guarded(body, limit, question);
+        return guarded(checked(body), limit, question);
+    }
+
+    private BsonDocument checked(BsonDocument body) {
+        Limits.requireSendable(body, Location.of(query.tool() == Tool.AGGREGATE ? "pipeline" : "filter"));
+        return body;
+    }
+
+    /**
+     * The {@code count} command costs MongoDB less than a pipeline. But it only estimates where the filter holds for
+     * everything, may count a shard's orphans, and fails under a snapshot read concern, after which the pipeline runs.
+     */
+    private boolean isPlainCount(ReadWriter.Written written) {
+        return written.stages().size() == 2
+                && written.narrowed()
+                && !circumstances.deployment().sharded()
+                && !circumstances.fixErrors();
+    }
+
+    private static BsonDocument filterOf(BsonArray stages) {
+        return stages.get(0).asDocument().getDocument("$match", new BsonDocument());
     }
 
     /** The same for every page, so that on unchanged data every page gets the same plan. */
     private GuardedCommand question(BsonValue collection, BsonArray stages, BsonDocument sort) {
         BsonDocument find = doc("find", collection)
-                .append("filter", stages.get(0).asDocument().getDocument("$match", new BsonDocument()))
+                .append("filter", filterOf(stages))
                 .append("sort", sort)
                 .append("projection", Source.projectionOf(List.of(sort.getFirstKey())))
                 .append("limit", new BsonInt64(TYPICAL_PAGE));

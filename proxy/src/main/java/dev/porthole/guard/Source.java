@@ -133,8 +133,7 @@ final class Source {
     private Shape shapeOf(String path, List<String> beneath) {
         if (rules.masks().containsKey(path)) {
             Mask mask = rules.masks().get(path);
-            return Shape.stored(
-                    Map.of(), Masks.mayBeObject(mask), false, mask instanceof Mask.Year ? FieldType.INT : null);
+            return Shape.stored(Map.of(), false, false, mask instanceof Mask.Year ? FieldType.INT : null);
         }
         int start = path.isEmpty() ? 0 : path.length() + 1;
         Map<String, List<String>> byChild = new LinkedHashMap<>();

@@ -1,5 +1,6 @@
 package dev.porthole.policy;
 
+import dev.porthole.command.FieldPaths;
 import dev.porthole.command.FieldType;
 import dev.porthole.command.Location;
 import dev.porthole.command.Names;
@@ -66,7 +67,7 @@ final class CollectionReader {
             String path = key.strip();
             Set<String> exposed = ceiling == null ? readable : ceiling.readable;
             if (!exposed.isEmpty()
-                    && !PolicyPaths.covers(exposed, path)
+                    && !FieldPaths.covered(exposed, path)
                     && !scopeKeys.contains(path)
                     && PolicyPaths.childIn(exposed, path) == null) {
                 Set<String> used = new LinkedHashSet<>(exposed);
@@ -80,13 +81,13 @@ final class CollectionReader {
     private CollectionRules rules(Namespace namespace) {
         CollectionRules limit = ceiling == null ? null : ceiling.rules;
         Map<String, Mask> inherited = new LinkedHashMap<>(limit == null ? Map.of() : limit.masks());
-        inherited.keySet().removeIf(path -> !PolicyPaths.covers(readable, path));
+        inherited.keySet().removeIf(path -> !FieldPaths.covered(readable, path));
         Map<String, Node> declared = byPath(node.get("masks"));
         declared.entrySet().removeIf(mask -> !isReadable(mask.getKey(), mask.getValue()));
         Map<String, Mask> masks = MaskReader.read(declared, inherited);
 
         Map<String, FieldType> shown = new LinkedHashMap<>(types);
-        shown.keySet().removeIf(path -> !PolicyPaths.covers(readable, path) || isUnderMask(path, masks));
+        shown.keySet().removeIf(path -> !FieldPaths.covered(readable, path) || isUnderMask(path, masks));
 
         boolean required = limit != null && limit.requireIndex();
         boolean requireIndex = node.get("requireIndex").truth(required);
@@ -118,7 +119,7 @@ final class CollectionReader {
         if (ceiling != null && !ceiling.readable.isEmpty()) {
             paths.forEach((path, entry) -> {
                 String masked = PolicyPaths.parentIn(ceiling.rules.masks().keySet(), path);
-                if (!PolicyPaths.covers(ceiling.readable, path)) {
+                if (!FieldPaths.covered(ceiling.readable, path)) {
                     entry.mistake(Names.quote(path) + " is not in allowedFields" + ONLY_NARROWS
                             + Names.suggest(path, ceiling.readable));
                 } else if (masked != null) {
@@ -153,7 +154,7 @@ final class CollectionReader {
         Node list = node.get(key);
         Map<String, Node> declared = listed(list);
         declared.forEach((path, entry) -> {
-            if (isReadable(path, entry) && limit != null && !PolicyPaths.covers(limit, path)) {
+            if (isReadable(path, entry) && limit != null && !FieldPaths.covered(limit, path)) {
                 entry.mistake(Names.quote(path) + " is not in " + key + ONLY_NARROWS);
             }
         });
@@ -170,7 +171,7 @@ final class CollectionReader {
 
     private boolean isReadable(String path, Node entry) {
         // With no allowedFields there is a mistake already, and one for each path would only bury it.
-        if (readable.isEmpty() || PolicyPaths.covers(readable, path)) {
+        if (readable.isEmpty() || FieldPaths.covered(readable, path)) {
             return true;
         }
         String child = PolicyPaths.childIn(readable, path);

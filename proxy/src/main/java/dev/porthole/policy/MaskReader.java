@@ -1,5 +1,6 @@
 package dev.porthole.policy;
 
+import dev.porthole.command.FieldPaths;
 import dev.porthole.command.Names;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
@@ -59,7 +60,7 @@ final class MaskReader {
 
     /** Masks read the stored value, so even a constant can tell apart what another mask turns into null. */
     private static boolean couldLoosen(String path, Mask mask, Map<String, Mask> inherited) {
-        if (PolicyPaths.covers(inherited.keySet(), path)) {
+        if (FieldPaths.covered(inherited.keySet(), path)) {
             return !mask.equals(inherited.get(path));
         }
         return !(mask instanceof Mask.Constant) && PolicyPaths.childIn(inherited.keySet(), path) != null;

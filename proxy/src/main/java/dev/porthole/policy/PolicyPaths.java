@@ -41,11 +41,6 @@ public final class PolicyPaths {
         return path.length() > parent.length() && FieldPaths.covers(parent, path);
     }
 
-    /** Whether the path is one of these, or lies beneath one. */
-    public static boolean covers(Collection<String> paths, String path) {
-        return paths.contains(path) || parentIn(paths, path) != null;
-    }
-
     /** One of these that the path lies beneath. */
     static @Nullable String parentIn(Collection<String> paths, String path) {
         for (int dot = path.indexOf('.'); dot >= 0; dot = path.indexOf('.', dot + 1)) {
@@ -81,7 +76,7 @@ public final class PolicyPaths {
     static Set<String> intersection(List<String> paths, Set<String> bounds) {
         Set<String> shared = new LinkedHashSet<>();
         for (String path : paths) {
-            if (covers(bounds, path)) {
+            if (FieldPaths.covered(bounds, path)) {
                 shared.add(path);
             } else {
                 bounds.stream().filter(bound -> isBeneath(bound, path)).forEach(shared::add);

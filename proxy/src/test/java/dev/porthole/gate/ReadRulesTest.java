@@ -150,9 +150,29 @@ class ReadRulesTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"insert", "delete", "findAndModify", "distinct", "count", "mapReduce", "listIndexes"})
+    @ValueSource(strings = {"insert", "delete", "findAndModify", "distinct", "mapReduce", "listIndexes"})
     void noOtherCommandPassesAsARead(String name) {
         assertRefused(frameOf("{" + name + ": 'orders', maxTimeMS: 1, $db: 'shop'}"), BOUNDS, "unknown command");
+    }
+
+    @Test
+    void aCountWithinItsBoundsPassesUnchanged() {
+        assertPasses(
+                frameOf("{count: 'orders', query: {$and: [{tenant: 'a'}, {total: 5}]}, maxTimeMS: 1, $db: 'shop'}"));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            count: 'secrets', query: {tenant: 'a'}, maxTimeMS: 1                      | collection out of bounds
+            count: 'orders', maxTimeMS: 1                                             | query missing
+            count: 'orders', query: {total: 5}, maxTimeMS: 1                          | scope missing
+            count: 'orders', query: {$and: [{tenant: 'a'}, {margin: 5}]}, maxTimeMS: 1 | unreadable path
+            count: 'products', query: {price: 5}, maxTimeMS: 1                        | unreadable path
+            count: 'orders', query: {tenant: 'a'}, hint: {margin: 1}, maxTimeMS: 1    | unknown option
+            count: 'orders', query: {tenant: 'a'}                                     | maxTimeMS missing
+            """)
+    void aCountOutsideItsBoundsNeverReachesTheSocket(String command, String rule) {
+        assertRefused(frameOf("{" + command + ", $db: 'shop'}"), BOUNDS, rule);
     }
 
     @Test

@@ -119,6 +119,32 @@ class IndexUseTest {
                 .contains("****2222");
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            events | {n: 7}                         | count     | 5
+            events | {}                             | count     | 5000
+            events | {n: 7, card: '****2222'}       | aggregate | 5
+            logs   | {kind: 'k1'}                   | count     | 1000
+            logs   | {}                             | aggregate | 5000
+            logs   | {kind: {$nin: []}}             | aggregate | 5000
+            logs   | {$or: [{kind: 'k1'}, {}]}      | aggregate | 5000
+            """)
+    void aCountIsTheCheaperCommandWhereThatIsExact(String collection, String filter, String command, int count) {
+        assertThat(scene.explain(Tool.COUNT, collection, "filter: " + filter).getFirstKey())
+                .isEqualTo(command);
+        assertThat(scene.count(collection, filter)).isEqualTo(count);
+    }
+
+    @Test
+    void aProjectionAfterALimitIsMergedWithThePolicys() {
+        String stages = "{$match: {n: 7}}, {$sort: {_id: 1}}, {$skip: 1}, {$limit: 1}, {$project: {code: 1}}";
+
+        assertThat(scene.explain(Tool.AGGREGATE, "events", "pipeline: [" + stages + "]")
+                        .toJson())
+                .containsOnlyOnce("$project");
+        assertThat(scene.aggregate("events", stages)).isEqualTo(Scene.expected("{_id: 1007, code: 'C0503'}"));
+    }
+
     @Test
     void aFilterOnSwappedNamesTestsTheValuesThatTheyNowHold() {
         assertThat(scene.aggregate(

@@ -4,13 +4,13 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import dev.porthole.cli.authoring.Finding.Severity;
+import dev.porthole.command.FieldPaths;
 import dev.porthole.command.FieldType;
 import dev.porthole.command.Names;
 import dev.porthole.command.Namespace;
 import dev.porthole.policy.CollectionRules;
 import dev.porthole.policy.Mask;
 import dev.porthole.policy.Policy;
-import dev.porthole.policy.PolicyPaths;
 import dev.porthole.policy.Role;
 import dev.porthole.policy.Scope.Condition;
 import java.util.EnumSet;
@@ -239,7 +239,7 @@ final class CollectionReview {
         Set<String> nameable = new LinkedHashSet<>(rules.filterable());
         nameable.addAll(scopeKeys(rules));
         for (String path : rules.filterable()) {
-            if (!indexes.filter(path, key -> PolicyPaths.covers(nameable, key)) && !indexes.reachInto(path)) {
+            if (!indexes.filter(path, key -> FieldPaths.covered(nameable, key)) && !indexes.reachInto(path)) {
                 findings.warning(
                         "no-index",
                         path,

@@ -1,5 +1,6 @@
 package dev.porthole.cli.authoring;
 
+import dev.porthole.command.FieldPaths;
 import dev.porthole.policy.PolicyPaths;
 import java.util.List;
 import java.util.Map;
@@ -60,7 +61,7 @@ record Indexes(List<BsonDocument> specifications) {
         BsonDocument projection = index.getDocument("wildcardProjection", new BsonDocument());
         boolean includes = projection.entrySet().stream()
                 .anyMatch(entry -> !entry.getKey().equals("_id") && isTruthy(entry.getValue()));
-        return PolicyPaths.covers(projection.keySet(), path) == includes;
+        return FieldPaths.covered(projection.keySet(), path) == includes;
     }
 
     private static boolean isTruthy(BsonValue value) {

@@ -1,10 +1,10 @@
 package dev.porthole.cli.authoring;
 
+import dev.porthole.command.FieldPaths;
 import dev.porthole.command.Names;
 import dev.porthole.command.Namespace;
 import dev.porthole.policy.CollectionRules;
 import dev.porthole.policy.Policy;
-import dev.porthole.policy.PolicyPaths;
 import dev.porthole.policy.Role;
 import dev.porthole.policy.Scope.Condition;
 import java.util.Comparator;
@@ -76,8 +76,8 @@ public final class Review {
     }
 
     static boolean showsUnmasked(CollectionRules rules, String path) {
-        return PolicyPaths.covers(rules.readable(), path)
-                && !PolicyPaths.covers(rules.masks().keySet(), path);
+        return FieldPaths.covered(rules.readable(), path)
+                && !FieldPaths.covered(rules.masks().keySet(), path);
     }
 
     private static List<Finding> withSensitiveNames(Policy policy, Set<Finding> all) {

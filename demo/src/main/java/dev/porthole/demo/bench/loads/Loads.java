@@ -152,12 +152,15 @@ public final class Loads {
                 random -> data.anyCustomer(ORDERS, random));
     }
 
+    /** Without their tests, the hand-written masks would show a short card or an address with no @ whole. */
     private static Load masked() {
         String filter = "region: '@key'";
         String stages = """
                 {$sort: {code: 1}}, {$limit: 20}, {$project: {_id: 0, code: 1, name: 1, region: 1,
-                  email: {$last: {$split: ['$email', '@']}},
-                  card: {$concat: ['****', {$substrCP: ['$card', {$subtract: [{$strLenCP: '$card'}, 4]}, 4]}]}}}""";
+                  email: {$cond: [{$eq: [{$type: '$email'}, 'string']},
+                    {$cond: [{$gte: [{$indexOfBytes: ['$email', '@']}, 0]}, {$last: {$split: ['$email', '@']}}, null]}, null]},
+                  card: {$cond: [{$eq: [{$type: '$card'}, 'string']}, {$cond: [{$gt: [{$strLenCP: '$card'}, 4]},
+                    {$concat: ['****', {$substrCP: ['$card', {$subtract: [{$strLenCP: '$card'}, 4]}, 4]}]}, '****']}, '****']}}}""";
         Question question = Question.of(
                 "find",
                 CUSTOMERS,
