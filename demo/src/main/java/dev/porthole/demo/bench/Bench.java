@@ -26,7 +26,7 @@ public final class Bench {
         try (Rig rig = new Rig(options, report)) {
             out.println(("`demo/run bench " + String.join(" ", arguments)).strip() + "`, on " + machine(rig));
             section(rig, List.of("start"), new StartSection(rig)::run);
-            section(rig, List.of("loads"), new LoadSection(rig)::run);
+            section(rig, List.of("loads"), () -> LoadSection.run(rig));
             if (rig.contenders.contains(rig.porthole)) {
                 section(rig, List.of("mongodb"), new RewriteSection(rig)::run);
                 section(rig, List.of("scaling"), new ScalingSection(rig)::run);

@@ -10,7 +10,6 @@ import dev.porthole.demo.bench.traffic.Call;
 import dev.porthole.demo.bench.traffic.Connection;
 import dev.porthole.demo.bench.traffic.Rpc;
 import dev.porthole.demo.process.Waiting;
-import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -30,8 +29,8 @@ record CallerSection(Rig rig) {
             List<List<Call>> calls =
                     loads.stream().map(load -> rig.calls(rig.porthole, load)).toList();
             for (int round = 0; round < 2; round++) {
-                token.warmUp(calls, rig.options.warmUp().dividedBy(4));
-                jwt.warmUp(calls, rig.options.warmUp().dividedBy(4));
+                token.warmUp(calls, rig.options.warmUp().dividedBy(2));
+                jwt.warmUp(calls, rig.options.warmUp().dividedBy(2));
             }
             if (rig.options.sections().contains("jwt")) {
                 compareTokens(loads, calls, jwt, token);
@@ -45,15 +44,18 @@ record CallerSection(Rig rig) {
     private void compareTokens(List<Load> loads, List<List<Call>> calls, Meter jwt, Meter token) {
         Table table = new Table(
                 "JWT beside the static token", "Load", "CPU a call with JWT, µs", "With the static token, µs");
-        Duration turn = rig.options.window().dividedBy(2);
+
         for (int n = 0; n < loads.size(); n++) {
             List<Call> itsCalls = calls.get(n);
-            Meter.Pair cpu = Meter.inTurns(
-                    () -> jwt.measure(itsCalls, turn), () -> token.measure(itsCalls, turn), Measurement::cpuMicros);
-            table.row(loads.get(n).name(), cpu.first(), cpu.second());
+            List<Measurement> both = Meter.inTurns(
+                    List.of(new Meter.Entrant(jwt, itsCalls), new Meter.Entrant(token, itsCalls)),
+                    rig.options.window());
+            double withJwt = both.get(0).cpuMicros();
+            double withToken = both.get(1).cpuMicros();
+            table.row(loads.get(n).name(), withJwt, withToken);
             rig.report.atMost(
                     "CPU a call with JWT: within 15% of the static token's",
-                    loads.get(n).name(), cpu.first(), cpu.second() * 1.15, " µs");
+                    loads.get(n).name(), withJwt, withToken * 1.15, " µs");
         }
         rig.report.print(table);
     }

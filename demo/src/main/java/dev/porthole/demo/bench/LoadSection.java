@@ -6,60 +6,102 @@ import dev.porthole.demo.bench.contenders.PortholeServer;
 import dev.porthole.demo.bench.contenders.Running;
 import dev.porthole.demo.bench.contenders.Setup;
 import dev.porthole.demo.bench.loads.Load;
-import dev.porthole.demo.bench.traffic.Call;
-import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
-/** Every load on every server, in every setup. */
+/** Every load on every server, in one setup. The servers all run, and take turns to be called. */
 final class LoadSection {
     private static final double MEMORY_MIB = 128;
 
-    private record Cell(Setup setup, String load, String server) {}
+    private record Cell(String load, String server) {}
 
     private final Rig rig;
+    private final Setup setup;
+    private final List<Load> loads;
+    private final Map<Contender, Running> servers = new LinkedHashMap<>();
     private final Map<Cell, Measurement> measured = new HashMap<>();
 
-    LoadSection(Rig rig) {
+    private LoadSection(Rig rig, Setup setup) {
         this.rig = rig;
+        this.setup = setup;
+        this.loads = rig.ready(rig.options.loadsFor(setup));
     }
 
-    void run() {
-        for (Setup setup : rig.options.setups()) {
-            List<Load> loads = rig.ready(rig.options.loadsFor(setup));
-            for (Contender contender : rig.contenders) {
-                List<Load> possible = loads.stream().filter(contender::can).toList();
-                if (contender.offers(setup) && !possible.isEmpty()) {
-                    rig.report.attempt(
-                            contender.name() + ", " + setup.title(), () -> measure(contender, setup, possible));
-                }
-            }
-            rig.report.print(table(setup, loads));
-            loads.forEach(load -> judge(setup, load.name()));
+    static void run(Rig rig) {
+        rig.options.setups().forEach(setup -> new LoadSection(rig, setup).run());
+    }
+
+    private void run() {
+        System.err.println("Measuring " + setup.title());
+        try {
+            rig.contenders.forEach(contender -> attempt(contender.name(), () -> start(contender)));
+            loads.forEach(load -> attempt(load.name(), () -> measure(load)));
+        } finally {
+            servers.values().forEach(Running::close);
         }
+        rig.report.print(table());
+        loads.forEach(load -> judge(load.name()));
     }
 
-    private void measure(Contender contender, Setup setup, List<Load> loads) {
-        System.err.println("Measuring " + contender.name() + ", " + setup.title());
-        try (Running server = contender.start(setup, loads)) {
-            Meter meter = rig.meter(server);
-            Map<String, List<Call>> calls = new LinkedHashMap<>();
-            for (Load load : loads) {
-                calls.put(load.name(), rig.calls(contender, load));
-            }
+    /** A peer that lacks the setup serves plain HTTP, which is in its favour. */
+    private void start(Contender contender) {
+        List<Load> possible = loads.stream().filter(contender::can).toList();
+        if (possible.isEmpty() || !(contender.offers(setup) || isPeer(contender))) {
+            return;
+        }
+        Running server = contender.start(contender.offers(setup) ? setup : Setup.HTTP, possible);
+        servers.put(contender, server);
+        try (Meter meter = rig.meter(server)) {
             // The first two alone, so that the memory of one-document and page calls owes nothing to other loads.
-            Duration warmUp = rig.options.warmUp().dividedBy(contender instanceof PortholeServer ? 1 : 2);
-            meter.warmUp(calls.values().stream().limit(2).toList(), warmUp);
-            calls.forEach((load, itsCalls) -> rig.report.attempt(
-                    contender.name() + ", " + setup.title() + ", " + load,
-                    () -> measured.put(new Cell(setup, load, contender.name()), meter.settled(itsCalls))));
+            meter.warmUp(
+                    possible.stream()
+                            .limit(2)
+                            .map(load -> rig.calls(contender, load))
+                            .toList(),
+                    rig.options.warmUp());
         }
     }
 
-    private Table table(Setup setup, List<Load> loads) {
+    private void measure(Load load) {
+        List<Contender> ready = new ArrayList<>();
+        servers.forEach((contender, server) -> {
+            if (contender.can(load)) {
+                attempt(contender.name() + ", " + load.name(), () -> {
+                    try (Meter meter = rig.meter(server)) {
+                        meter.settle(rig.calls(contender, load));
+                    }
+                    ready.add(contender);
+                });
+            }
+        });
+        // New connections, since Node closes those that have idled for five seconds.
+        List<Meter.Entrant> entrants = ready.stream()
+                .map(contender -> new Meter.Entrant(
+                        rig.meter(Objects.requireNonNull(servers.get(contender))), rig.calls(contender, load)))
+                .toList();
+        try {
+            List<Measurement> figures = Meter.inTurns(entrants, rig.options.window());
+            for (int n = 0; n < ready.size(); n++) {
+                measured.put(new Cell(load.name(), ready.get(n).name()), figures.get(n));
+            }
+        } finally {
+            entrants.forEach(entrant -> entrant.meter().close());
+        }
+    }
+
+    private void attempt(String what, Runnable part) {
+        rig.report.attempt(setup.title() + ", " + what, part);
+    }
+
+    private static boolean isPeer(Contender contender) {
+        return !(contender instanceof PortholeServer || contender instanceof PlainDriver);
+    }
+
+    private Table table() {
         Table table = new Table(
                 "Loads: " + setup.title(),
                 "Load",
@@ -71,7 +113,7 @@ final class LoadSection {
                 "MongoDB's CPU a call, µs");
         for (Load load : loads) {
             for (String server : rig.options.servers()) {
-                Measurement cell = measured.get(new Cell(setup, load.name(), server));
+                Measurement cell = measured.get(new Cell(load.name(), server));
                 if (cell != null) {
                     String jit = cell.isSettled() ? "" : " (" + Math.round(100 * cell.compilingShare()) + "% JIT)";
                     table.row(
@@ -88,15 +130,15 @@ final class LoadSection {
         return table;
     }
 
-    private void judge(Setup setup, String load) {
-        Measurement ours = measured.get(new Cell(setup, load, PortholeServer.NAME));
+    private void judge(String load) {
+        Measurement ours = measured.get(new Cell(load, PortholeServer.NAME));
         if (ours == null) {
             return;
         }
         Report report = rig.report;
         String subject = load + ", " + setup.title();
         boolean isPage = load.equals(Load.PAGE);
-        List<Measurement> peers = peers(setup, load);
+        List<Measurement> peers = peers(load);
         peers.stream()
                 .mapToDouble(Measurement::cpuMicros)
                 .min()
@@ -127,11 +169,10 @@ final class LoadSection {
         }
     }
 
-    /** A peer that lacks the setup stands with its figure on plain HTTP, which is in its favour. */
-    private List<Measurement> peers(Setup setup, String load) {
+    private List<Measurement> peers(String load) {
         return rig.contenders.stream()
-                .filter(contender -> !(contender instanceof PortholeServer || contender instanceof PlainDriver))
-                .map(peer -> measured.get(new Cell(peer.offers(setup) ? setup : Setup.HTTP, load, peer.name())))
+                .filter(LoadSection::isPeer)
+                .map(peer -> measured.get(new Cell(load, peer.name())))
                 .filter(Objects::nonNull)
                 .toList();
     }

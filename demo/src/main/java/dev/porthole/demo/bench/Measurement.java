@@ -5,7 +5,16 @@ import java.time.Duration;
 
 /** What some calls cost the server and MongoDB. {@code compiling} is the JIT's part of the server's CPU. */
 record Measurement(Traffic traffic, Duration cpu, Duration compiling, Duration mongoCpu, double peakMiB) {
-    private static final double SETTLED = 0.1;
+    private static final double SETTLED = 0.05;
+
+    Measurement plus(Measurement later) {
+        return new Measurement(
+                traffic.plus(later.traffic),
+                cpu.plus(later.cpu),
+                compiling.plus(later.compiling),
+                mongoCpu.plus(later.mongoCpu),
+                later.peakMiB);
+    }
 
     double cpuMicros() {
         return microsPerCall(cpu);

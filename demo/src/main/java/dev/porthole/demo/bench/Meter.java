@@ -6,19 +6,19 @@ import dev.porthole.demo.bench.traffic.Connection;
 import dev.porthole.demo.bench.traffic.Traffic;
 import dev.porthole.demo.bench.traffic.Usage;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Supplier;
-import java.util.function.ToDoubleFunction;
+import java.util.Map;
+import java.util.TreeMap;
 
 /** Times calls to one running server over one set of connections. */
-record Meter(Running server, List<Connection> connections, ProcessHandle mongod, Duration window) {
+record Meter(Running server, List<Connection> connections, ProcessHandle mongod, Duration window)
+        implements AutoCloseable {
     private static final int WARM_UP_ROUNDS = 4;
-    private static final int SETTLING_WINDOWS = 3;
-    private static final int TURNS = 3;
+    private static final int MOST_SETTLING_SPELLS = 24;
+    private static final Duration LONGEST_TURN = Duration.ofMillis(500);
 
-    /** Two figures that were measured in turns. */
-    record Pair(double first, double second) {}
+    /** Some calls for a meter's server. */
+    record Entrant(Meter meter, List<Call> calls) {}
 
     /** Takes the loads in turns, so that code compiled for one is not thrown away when the next begins. */
     void warmUp(List<List<Call>> loads, Duration length) {
@@ -28,14 +28,17 @@ record Meter(Running server, List<Connection> connections, ProcessHandle mongod,
         }
     }
 
-    /** A window in which the JIT was still busy counts as more warm-up, a few times at most. */
-    Measurement settled(List<Call> calls) {
-        Traffic.run(connections, calls, window.dividedBy(4));
-        Measurement measurement = measure(calls, window);
-        for (int tries = 1; tries < SETTLING_WINDOWS && !measurement.isSettled(); tries++) {
-            measurement = measure(calls, window);
+    /** Calls until the JIT has been all but idle for two spells in a row, or long enough to give up on that. */
+    void settle(List<Call> calls) {
+        int calm = 0;
+        for (int spell = 0; calm < 2 && spell < MOST_SETTLING_SPELLS; spell++) {
+            calm = measure(calls, window.dividedBy(3)).isSettled() ? calm + 1 : 0;
         }
-        return measurement;
+    }
+
+    Measurement settled(List<Call> calls) {
+        settle(calls);
+        return measure(calls, window);
     }
 
     Measurement measure(List<Call> calls, Duration length) {
@@ -51,20 +54,26 @@ record Meter(Running server, List<Connection> connections, ProcessHandle mongod,
                 after.peakMiB());
     }
 
-    /** The medians of two things measured in turns, so that a drift of the machine falls on both. */
-    static Pair inTurns(
-            Supplier<Measurement> first, Supplier<Measurement> second, ToDoubleFunction<Measurement> figure) {
-        List<Double> firsts = new ArrayList<>();
-        List<Double> seconds = new ArrayList<>();
-        for (int turn = 0; turn < TURNS; turn++) {
-            firsts.add(figure.applyAsDouble(first.get()));
-            seconds.add(figure.applyAsDouble(second.get()));
+    /** Measures each entrant for {@code length}, in short turns, so that a drift of the machine falls on all alike. */
+    static List<Measurement> inTurns(List<Entrant> entrants, Duration length) {
+        long turns = Math.max(2, length.plus(LONGEST_TURN).minusNanos(1).dividedBy(LONGEST_TURN));
+        Duration turn = length.dividedBy(turns);
+        // A connection's first calls can cost more.
+        entrants.forEach(entrant -> entrant.meter.measure(entrant.calls, turn.dividedBy(5)));
+        Map<Integer, Measurement> totals = new TreeMap<>();
+        for (long round = 0; round < turns; round++) {
+            for (int n = 0; n < entrants.size(); n++) {
+                Entrant entrant = entrants.get(n);
+                totals.merge(n, entrant.meter.measure(entrant.calls, turn), Measurement::plus);
+            }
         }
-        return new Pair(median(firsts), median(seconds));
+        return List.copyOf(totals.values());
     }
 
-    static double median(List<Double> values) {
-        return values.stream().sorted().toList().get(values.size() / 2);
+    /** Closes the connections. The server runs on. */
+    @Override
+    public void close() {
+        connections.forEach(Connection::close);
     }
 
     private Duration mongoCpu() {

@@ -46,7 +46,7 @@ record Options(
                                 Chosen loads, or "all", run in every chosen setup. By default http runs all,
                                 stdio runs %s, and the others run one, page.
               --seconds N       the length of each measurement (2)
-              --warmup N        seconds of calls to a new JVM before it is measured; half that for a peer (16)
+              --warmup N        seconds of calls to a new server before its first load (8)
               --connections N   calls in flight (16)
               --launches N      launches of which the median start is taken (5)
               --seed N          draws the data, the keys and the questions of the load "drawn" (1)
@@ -80,7 +80,7 @@ record Options(
                 list(given, "--setups", SETUPS).stream().map(Setup::titled).toList(),
                 given.containsKey("--loads") ? list(given, "--loads", Loads.names()) : List.of(),
                 Duration.ofMillis(Math.round(1000 * number(given, "--seconds", 2, 0.01))),
-                Duration.ofMillis(Math.round(1000 * number(given, "--warmup", 16, 0))),
+                Duration.ofMillis(Math.round(1000 * number(given, "--warmup", 8, 0))),
                 (int) number(given, "--connections", 16, 1),
                 (int) number(given, "--launches", 5, 1),
                 (long) number(given, "--seed", 1, 0),

@@ -8,7 +8,6 @@ import dev.porthole.demo.bench.loads.Load;
 import dev.porthole.demo.bench.traffic.Call;
 import dev.porthole.demo.bench.traffic.Connection;
 import dev.porthole.demo.mongo.Profiler;
-import java.time.Duration;
 import java.util.List;
 import org.bson.BsonDocument;
 
@@ -49,13 +48,13 @@ record RewriteSection(Rig rig) {
         List<Call> rewritten =
                 rewrittenQueries.stream().map(query -> replay(query.command())).toList();
 
-        Duration turn = rig.options.window().dividedBy(5);
-        Meter.Pair cpu = Meter.inTurns(
-                () -> meter.measure(rewritten, turn), () -> meter.measure(byHand, turn), Measurement::mongoMicros);
-        table.row(load.name(), cpu.first(), cpu.second(), examined(rewrittenQueries), examined(handQueries));
+        List<Measurement> both = Meter.inTurns(
+                List.of(new Meter.Entrant(meter, rewritten), new Meter.Entrant(meter, byHand)), rig.options.window());
+        double ours = both.get(0).mongoMicros();
+        double theirs = both.get(1).mongoMicros();
+        table.row(load.name(), ours, theirs, examined(rewrittenQueries), examined(handQueries));
         rig.report.atMost(
-                "MongoDB's CPU: within 15% of the hand-written query",
-                load.name(), cpu.first(), cpu.second() * 1.15, " µs");
+                "MongoDB's CPU: within 15% of the hand-written query", load.name(), ours, theirs * 1.15, " µs");
     }
 
     private List<Profiler.Query> profile(List<Call> calls, Connection connection) {

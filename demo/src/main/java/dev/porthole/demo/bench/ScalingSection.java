@@ -55,17 +55,18 @@ record ScalingSection(Rig rig) {
     }
 
     private void policy(Table table) {
-        Start from = start(POLICY_SIZE);
-        Start to = start(POLICY_SIZE * FACTOR);
+        List<Start> starts =
+                Start.inTurns(List.of(launch(POLICY_SIZE), launch(POLICY_SIZE * FACTOR)), rig.options.launches());
+        Start from = starts.get(0);
+        Start to = starts.get(1);
         Rows rows = new Rows(table, rig.report, "policy of " + POLICY_SIZE, "policy of " + POLICY_SIZE * FACTOR);
         rows.add("launch to first answer, ms", from.millis(), to.millis());
         rows.add("RSS after it, MiB", from.residentMiB(), to.residentMiB());
     }
 
-    private Start start(int policySize) {
+    private Start.Launch launch(int policySize) {
         Call first = rig.calls(rig.porthole, rig.loads.named(Load.ONE)).get(0);
-        return Start.measure(
-                () -> rig.porthole.start(Setup.STDIO, List.of(), policySize), first, rig.options.launches());
+        return new Start.Launch(() -> rig.porthole.start(Setup.STDIO, List.of(), policySize), first);
     }
 
     private record Rows(Table table, Report report, String from, String to) {

@@ -2,26 +2,40 @@ package dev.porthole.demo.bench;
 
 import dev.porthole.demo.bench.contenders.Running;
 import dev.porthole.demo.bench.traffic.Call;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
-/** The median time from launch to a checked first answer, and the memory just after it. */
+/** The time from launch to a checked first answer, and the memory just after it. */
 record Start(double millis, double residentMiB) {
-    /** One more launch goes first and is not counted: it fills the file cache. */
-    static Start measure(Supplier<Running> launch, Call firstCall, int launches) {
-        List<Double> times = new ArrayList<>();
-        List<Double> sizes = new ArrayList<>();
-        for (int n = 0; n <= launches; n++) {
+    record Launch(Supplier<Running> server, Call firstCall) {
+        Start once() {
             long start = System.nanoTime();
-            try (Running server = launch.get()) {
-                firstCall.make(server.connect(1).get(0));
-                if (n > 0) {
-                    times.add((System.nanoTime() - start) / 1e6);
-                    sizes.add(server.usage().residentMiB());
-                }
+            try (Running running = server.get()) {
+                firstCall.make(running.connect(1).get(0));
+                return new Start(
+                        (System.nanoTime() - start) / 1e6, running.usage().residentMiB());
             }
         }
-        return new Start(Meter.median(times), Meter.median(sizes));
+    }
+
+    /** The median of each, launched in turns. One more round goes first and is not counted: it fills the file cache. */
+    static List<Start> inTurns(List<Launch> launches, int count) {
+        launches.forEach(Launch::once);
+        List<List<Start>> rounds = Stream.generate(
+                        () -> launches.stream().map(Launch::once).toList())
+                .limit(count)
+                .toList();
+        return IntStream.range(0, launches.size())
+                .mapToObj(n -> new Start(
+                        median(rounds, round -> round.get(n).millis),
+                        median(rounds, round -> round.get(n).residentMiB)))
+                .toList();
+    }
+
+    private static double median(List<List<Start>> rounds, ToDoubleFunction<List<Start>> figure) {
+        return rounds.stream().mapToDouble(figure).sorted().toArray()[rounds.size() / 2];
     }
 }

@@ -15,17 +15,22 @@ record StartSection(Rig rig) {
         List<Load> one = rig.ready(List.of(Load.ONE));
         Table table = new Table("Start on stdio", "Server", "Launch to first answer, ms", "RSS after it, MiB");
         Map<String, Start> starts = new HashMap<>();
-        for (Contender contender : rig.contenders) {
-            if (contender.offers(Setup.STDIO)) {
-                rig.report.attempt(contender.name() + ", start", () -> {
-                    Start start = Start.measure(
-                            () -> contender.start(Setup.STDIO, one),
-                            rig.calls(contender, one.get(0)).get(0),
-                            rig.options.launches());
-                    starts.put(contender.name(), start);
-                    table.row(contender.name(), start.millis(), start.residentMiB());
-                });
-            }
+        List<Contender> contenders = rig.contenders.stream()
+                .filter(contender -> contender.offers(Setup.STDIO))
+                .toList();
+        List<Start> medians = Start.inTurns(
+                contenders.stream()
+                        .map(contender -> new Start.Launch(
+                                () -> contender.start(Setup.STDIO, one),
+                                rig.calls(contender, one.get(0)).get(0)))
+                        .toList(),
+                rig.options.launches());
+        for (int n = 0; n < contenders.size(); n++) {
+            starts.put(contenders.get(n).name(), medians.get(n));
+            table.row(
+                    contenders.get(n).name(),
+                    medians.get(n).millis(),
+                    medians.get(n).residentMiB());
         }
         rig.report.print(table);
         Start ours = starts.get(PortholeServer.NAME);

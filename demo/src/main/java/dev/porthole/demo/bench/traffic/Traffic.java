@@ -10,7 +10,32 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.LongStream;
 
 /** What a spell of closed-loop calls gave: each connection sends its next call when its last is answered and checked. */
-public record Traffic(long calls, Duration elapsed, Duration p99) {
+public final class Traffic {
+    private final long[] times;
+    private final Duration elapsed;
+
+    private Traffic(LongStream times, Duration elapsed) {
+        this.times = times.sorted().toArray();
+        this.elapsed = elapsed;
+    }
+
+    public long calls() {
+        return times.length;
+    }
+
+    public Duration elapsed() {
+        return elapsed;
+    }
+
+    public Duration p99() {
+        return Duration.ofNanos(times[(int) Math.ceil(times.length * 0.99) - 1]);
+    }
+
+    public Traffic plus(Traffic other) {
+        return new Traffic(
+                LongStream.concat(LongStream.of(times), LongStream.of(other.times)), elapsed.plus(other.elapsed));
+    }
+
     /** Throws at the first reply that is wrong. */
     public static Traffic run(List<Connection> connections, List<Call> calls, Duration length) {
         long start = System.nanoTime();
@@ -24,11 +49,7 @@ public record Traffic(long calls, Duration elapsed, Duration p99) {
                 .orTimeout(length.plus(Waiting.PATIENCE).toSeconds(), SECONDS)
                 .join();
         Duration elapsed = Duration.ofNanos(System.nanoTime() - start);
-        long[] times = clients.stream()
-                .flatMapToLong(client -> client.times.build())
-                .sorted()
-                .toArray();
-        return new Traffic(times.length, elapsed, Duration.ofNanos(times[(int) Math.ceil(times.length * 0.99) - 1]));
+        return new Traffic(clients.stream().flatMapToLong(client -> client.times.build()), elapsed);
     }
 
     private static final class Client {
