@@ -2,9 +2,9 @@ package dev.porthole.audit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import dev.porthole.command.Namespace;
-import java.time.Instant;
+import dev.porthole.ejson.JsonBuffer;
+import dev.porthole.proxy.Proxy;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -18,40 +18,36 @@ public final class AuditLine {
     private static final Pattern TRACEPARENT =
             Pattern.compile("(?!ff)[0-9a-f]{2}-(?!0{32})([0-9a-f]{32})-[0-9a-f]{16}-[0-9a-f]{2}(-.*)?");
 
-    private final StringBuilder json = new StringBuilder(640);
+    private static final byte[] TRUE = "true".getBytes(UTF_8);
+
+    private final JsonBuffer json = new JsonBuffer(640);
 
     public AuditLine(String event) {
-        json.append("{\"time\":\"")
-                .append(Instant.ofEpochMilli(System.currentTimeMillis()))
-                .append('"');
+        json.put('{');
+        json.key("time").now();
         text("event", event);
     }
 
     /** Leaves the key out unless the value is text. */
     public AuditLine text(String key, @Nullable Object value) {
         if (value instanceof String text) {
-            key(key);
-            quote(text);
+            json.key(key).string(bounded(text));
         }
         return this;
     }
 
     public AuditLine number(String key, long value) {
-        key(key).append(value);
+        json.key(key).number(value);
         return this;
     }
 
     public AuditLine duration(long nanos) {
-        long micros = nanos / 1000;
-        long fraction = micros % 1000;
-        key("durationMs").append(micros / 1000).append(fraction < 10 ? ".00" : fraction < 100 ? ".0" : ".");
-        json.append(fraction);
+        json.key("durationMs").fixedPoint(nanos / 1000, 3);
         return this;
     }
 
-    /** The shape is JSON on one line, and bounded already. */
-    public AuditLine shape(String shape) {
-        key("shape").append(shape);
+    public AuditLine shape(Map<String, ?> arguments) {
+        Proxy.writeShape(arguments, json.key("shape"));
         return this;
     }
 
@@ -66,50 +62,39 @@ public final class AuditLine {
 
     /** Names every collection before any field, should there not be room for both. */
     public AuditLine touched(Map<Namespace, Set<String>> touched) {
-        key("touched").append('{');
-        int end = json.length() + MAX_TOUCHED;
+        json.key("touched").put('{');
+        int end = json.size() + MAX_TOUCHED;
         boolean cut = false;
         for (Map.Entry<Namespace, Set<String>> collection : touched.entrySet()) {
-            if (json.length() > end + MAX_TOUCHED) {
+            if (json.size() > end + MAX_TOUCHED) {
                 cut = true;
                 break;
             }
-            separate();
-            quote(collection.getKey().toString());
-            json.append(":[");
+            json.key(bounded(collection.getKey().toString())).put('[');
             for (String field : collection.getValue()) {
-                if (json.length() > end) {
+                if (json.size() > end) {
                     cut = true;
                     break;
                 }
-                separate();
-                quote(field);
+                json.separate();
+                json.string(bounded(field));
             }
-            json.append(']');
+            json.put(']');
         }
-        json.append(cut ? "},\"touchedTruncated\":true" : "}");
+        json.put('}');
+        if (cut) {
+            json.key("touchedTruncated").put(TRUE);
+        }
         return this;
     }
 
     byte[] toBytes() {
-        return json.append("}\n").toString().getBytes(UTF_8);
+        json.put('}');
+        json.put('\n');
+        return json.toBytes();
     }
 
-    private StringBuilder key(String key) {
-        return json.append(",\"").append(key).append("\":");
-    }
-
-    private void separate() {
-        char last = json.charAt(json.length() - 1);
-        if (last != '{' && last != '[') {
-            json.append(',');
-        }
-    }
-
-    private void quote(String text) {
-        json.append('"');
-        JsonStringEncoder.getInstance()
-                .quoteAsString(text.length() > MAX_TEXT ? text.substring(0, MAX_TEXT) + "…" : text, json);
-        json.append('"');
+    private static String bounded(String text) {
+        return text.length() > MAX_TEXT ? text.substring(0, MAX_TEXT) + "…" : text;
     }
 }

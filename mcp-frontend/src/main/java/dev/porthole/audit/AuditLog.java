@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /** Where records go. */
@@ -22,8 +23,16 @@ public interface AuditLog extends AutoCloseable {
                 : new QueuedLog(writer, QueuedLog.PATIENCE);
     }
 
-    /** Completes, on any thread, with whether the operating system has taken the whole line. It never fails. */
-    CompletableFuture<Boolean> write(AuditLine line);
+    /**
+     * Completes, on any thread, with whether the operating system has taken the whole line. It never fails.
+     *
+     * @param soon runs a task once the caller's thread has done what it has at hand, so that lines can share a write
+     */
+    CompletableFuture<Boolean> write(AuditLine line, Executor soon);
+
+    default CompletableFuture<Boolean> write(AuditLine line) {
+        return write(line, Runnable::run);
+    }
 
     /** To be called about once a second. */
     default void checkProgress() {}

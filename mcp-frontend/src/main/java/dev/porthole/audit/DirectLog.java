@@ -1,25 +1,47 @@
 package dev.porthole.audit;
 
+import java.io.ByteArrayOutputStream;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 
 /** Writes on the caller's thread, which saves two thread hops a call. */
 final class DirectLog implements AuditLog {
     private final LineWriter writer;
+
+    private Batch waiting = new Batch();
 
     DirectLog(LineWriter writer) {
         this.writer = writer;
     }
 
     @Override
-    public CompletableFuture<Boolean> write(AuditLine line) {
-        byte[] bytes = line.toBytes();
-        synchronized (this) {
-            return CompletableFuture.completedFuture(writer.write(bytes));
+    public CompletableFuture<Boolean> write(AuditLine line, Executor soon) {
+        Batch batch = add(line.toBytes());
+        return CompletableFuture.supplyAsync(() -> flush(batch), soon);
+    }
+
+    private synchronized Batch add(byte[] line) {
+        waiting.lines.writeBytes(line);
+        return waiting;
+    }
+
+    /** The first of a batch's calls to come here writes for all. */
+    private synchronized boolean flush(Batch batch) {
+        if (batch == waiting && batch.lines.size() > 0) {
+            waiting = new Batch();
+            batch.written = writer.write(batch.lines.toByteArray());
         }
+        return batch.written;
     }
 
     @Override
     public synchronized void close() {
+        flush(waiting);
         writer.close();
+    }
+
+    private static final class Batch {
+        final ByteArrayOutputStream lines = new ByteArrayOutputStream();
+        boolean written;
     }
 }

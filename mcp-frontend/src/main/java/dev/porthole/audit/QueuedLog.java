@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
@@ -36,7 +37,7 @@ final class QueuedLog implements AuditLog {
     }
 
     @Override
-    public CompletableFuture<Boolean> write(AuditLine line) {
+    public CompletableFuture<Boolean> write(AuditLine line, Executor soon) {
         byte[] bytes = line.toBytes();
         synchronized (this) {
             if (stalled || thread.isShutdown() || waiting.lines.size() > MAX_WAITING_BYTES) {

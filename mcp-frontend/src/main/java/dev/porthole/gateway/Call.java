@@ -170,7 +170,7 @@ final class Call {
 
     private CompletableFuture<Boolean> record(Outcome outcome) {
         try {
-            return services.recorder().write(access, tool, arguments, outcome);
+            return services.recorder().write(access, tool, arguments, outcome, loop);
         } catch (RuntimeException e) {
             LOG.error("Cannot make the audit record of a call to {}", tool, e);
             return CompletableFuture.completedFuture(false);

@@ -8,13 +8,13 @@ import dev.porthole.caller.Caller;
 import dev.porthole.caller.LoginFailure;
 import dev.porthole.command.Namespace;
 import dev.porthole.command.Page;
-import dev.porthole.proxy.Proxy;
 import io.netty.util.NetUtil;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /** Puts what happened in the audit trail and the metrics. Messages stay out of both, since they can quote values. */
@@ -45,25 +45,28 @@ final class Recorder {
     }
 
     /** Completes, on any thread, with whether the call may be answered. */
-    CompletableFuture<Boolean> write(Access access, String tool, Map<String, ?> arguments, Outcome outcome) {
+    CompletableFuture<Boolean> write(
+            Access access, String tool, Map<String, ?> arguments, Outcome outcome, Executor loop) {
         if (log == null) {
             return NOTHING_TO_WRITE;
         }
-        return log.write(new AuditLine("call")
-                .text("sub", access.caller().subject())
-                .text("auth", access.caller().method())
-                .text("role", access.role().name())
-                .text("tool", tool)
-                .text("database", arguments.get("database"))
-                .text("collection", arguments.get("collection"))
-                .touched(outcome.touched())
-                .shape(Proxy.shapeOf(arguments))
-                .text("verdict", outcome.verdict().label())
-                .number("rows", outcome.rows())
-                .number("bytes", outcome.bytes())
-                .duration(outcome.nanos())
-                .text("policyHash", access.policyHash())
-                .trace(access.traceparent()));
+        return log.write(
+                new AuditLine("call")
+                        .text("sub", access.caller().subject())
+                        .text("auth", access.caller().method())
+                        .text("role", access.role().name())
+                        .text("tool", tool)
+                        .text("database", arguments.get("database"))
+                        .text("collection", arguments.get("collection"))
+                        .touched(outcome.touched())
+                        .shape(arguments)
+                        .text("verdict", outcome.verdict().label())
+                        .number("rows", outcome.rows())
+                        .number("bytes", outcome.bytes())
+                        .duration(outcome.nanos())
+                        .text("policyHash", access.policyHash())
+                        .trace(access.traceparent()),
+                loop);
     }
 
     void count(String tool, Outcome outcome, boolean written) {

@@ -1,11 +1,8 @@
 package dev.porthole.logging;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import dev.porthole.ejson.JsonBuffer;
 import java.io.PrintWriter;
 import java.io.StringWriter;
-import java.time.Instant;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Marker;
@@ -62,22 +59,19 @@ final class JsonLogger extends LegacyAbstractLogger {
             @Nullable String pattern,
             Object @Nullable [] arguments,
             @Nullable Throwable failure) {
-        StringBuilder line = new StringBuilder(256);
-        field(line.append('{'), "time", Instant.ofEpochMilli(System.currentTimeMillis()));
-        field(line.append(','), "level", level.name().toLowerCase(Locale.ROOT));
-        field(line.append(','), "logger", name);
-        field(line.append(','), "msg", MessageFormatter.basicArrayFormat(pattern, arguments));
+        JsonBuffer line = new JsonBuffer(256);
+        line.put('{');
+        line.key("time").now();
+        line.key("level").string(level.name().toLowerCase(Locale.ROOT));
+        line.key("logger").string(name);
+        line.key("msg").string(String.valueOf(MessageFormatter.basicArrayFormat(pattern, arguments)));
         if (failure != null) {
             StringWriter trace = new StringWriter();
             failure.printStackTrace(new PrintWriter(trace));
-            field(line.append(','), "err", trace);
+            line.key("err").string(trace.toString());
         }
-        Stderr.write(line.append("}\n").toString().getBytes(UTF_8));
-    }
-
-    private static void field(StringBuilder line, String key, @Nullable Object value) {
-        line.append('"').append(key).append("\":\"");
-        JsonStringEncoder.getInstance().quoteAsString(String.valueOf(value), line);
-        line.append('"');
+        line.put('}');
+        line.put('\n');
+        Stderr.write(line.toBytes());
     }
 }

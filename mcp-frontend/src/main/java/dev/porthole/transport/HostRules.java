@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** The {@code Host} and {@code Origin} checks, which keep web pages out, also those that rebind their name to us. */
 public final class HostRules {
@@ -17,6 +18,9 @@ public final class HostRules {
 
     private final Set<String> known = new HashSet<>();
     private final boolean anyHost;
+
+    /** Nearly every request names the same host as the one before it. */
+    private volatile @Nullable String lastAllowed;
 
     HostRules(Set<String> allowed, InetAddress bound) {
         allowed.forEach(host -> known.add(host.toLowerCase(Locale.ROOT)));
@@ -35,7 +39,14 @@ public final class HostRules {
     }
 
     boolean allowsHost(String host) {
-        return isAuthority(host) && (anyHost || isKnown(host));
+        if (host.equals(lastAllowed)) {
+            return true;
+        }
+        boolean allowed = isAuthority(host) && (anyHost || isKnown(host));
+        if (allowed) {
+            lastAllowed = host;
+        }
+        return allowed;
     }
 
     /** Only the server's own origin: a name that it is known by, at the port that the request went to. */

@@ -25,6 +25,11 @@ final class LineInput extends InputStream {
         return inLine;
     }
 
+    /** Whether the next line can be read to its end without waiting. */
+    boolean holdsNextLine() {
+        return !inLine && position + lengthInBuffer(buffer.length) < limit;
+    }
+
     /** The line's bytes, up to {@code most}. */
     @Override
     public byte[] readNBytes(int most) throws IOException {

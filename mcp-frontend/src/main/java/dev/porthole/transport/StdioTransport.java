@@ -11,7 +11,6 @@ import io.modelcontextprotocol.modern.JsonRpc.JSONRPCRequest;
 import io.modelcontextprotocol.modern.JsonRpc.JSONRPCResponse;
 import io.modelcontextprotocol.modern.McpSchema.ErrorCodes;
 import io.modelcontextprotocol.modern.server.McpRequestManager;
-import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.EventLoop;
 import java.io.ByteArrayInputStream;
@@ -24,8 +23,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
@@ -51,9 +48,9 @@ public final class StdioTransport implements Transport {
     private final Dispatcher dispatcher;
     private final Gateway gateway;
     private final EventLoop loop;
-    private final OutputStream output;
+    private final LineOutput output;
     private final Semaphore backlog = new Semaphore(BACKLOG_BYTES);
-    private final ExecutorService writer = Executors.newSingleThreadExecutor(task -> new Thread(task, "stdout"));
+
     private final CompletableFuture<Void> finished = new CompletableFuture<>();
 
     // Confined to the event loop.
@@ -62,14 +59,14 @@ public final class StdioTransport implements Transport {
     private boolean initialized;
     private boolean draining;
 
-    /** Replies that wait for the pipe hold memory, so they count as running. */
-    private int unwritten;
+    /** Whether the loop is to be woken when replies have been written. */
+    private volatile boolean awaitsOutput;
 
     private StdioTransport(McpRequestManager server, Gateway gateway, EventLoop loop, OutputStream output) {
         this.dispatcher = new Dispatcher(server, true);
         this.gateway = gateway;
         this.loop = loop;
-        this.output = output;
+        this.output = new LineOutput(output, loop, new Progress());
     }
 
     public static Transport start(
@@ -99,8 +96,9 @@ public final class StdioTransport implements Transport {
     }
 
     private void read(LineInput lines, int maxLineBytes) {
+        List<Runnable> burst = new ArrayList<>();
         try {
-            while (lines.nextLine()) {
+            while (nextLine(lines, burst)) {
                 byte[] line = lines.readNBytes(maxLineBytes + 1);
                 if (isBlank(line)) {
                     continue;
@@ -111,13 +109,32 @@ public final class StdioTransport implements Transport {
                                 RequestIds.find(new SequenceInputStream(new ByteArrayInputStream(line), lines)),
                                 maxLineBytes);
                 int cost = Math.max(LEAST_COST, Math.min(line.length, BACKLOG_BYTES));
-                backlog.acquireUninterruptibly(cost);
-                loop.execute(() -> receive(message, cost));
+                if (!backlog.tryAcquire(cost)) {
+                    handOver(burst);
+                    backlog.acquireUninterruptibly(cost);
+                }
+                burst.add(() -> receive(message, cost));
             }
         } catch (IOException | RejectedExecutionException e) {
             LOG.warn("Stopped reading stdin: {}", e.getMessage());
         } finally {
             drain();
+        }
+    }
+
+    /** Messages that arrived together go to the loop together, and never wait for input that has yet to come. */
+    private boolean nextLine(LineInput lines, List<Runnable> burst) throws IOException {
+        if (!lines.holdsNextLine()) {
+            handOver(burst);
+        }
+        return lines.nextLine();
+    }
+
+    private void handOver(List<Runnable> burst) {
+        if (!burst.isEmpty()) {
+            List<Runnable> messages = List.copyOf(burst);
+            burst.clear();
+            loop.execute(() -> messages.forEach(Runnable::run));
         }
     }
 
@@ -154,42 +171,44 @@ public final class StdioTransport implements Transport {
     }
 
     private void advance() {
-        while (running.size() + unwritten < MAX_RUNNING && !waiting.isEmpty()) {
+        // Set before the count is read, so that a write that ends meanwhile is not missed.
+        awaitsOutput = true;
+        // Replies that wait for the pipe hold memory, so they count as running.
+        while (running.size() + output.unwritten() < MAX_RUNNING && !waiting.isEmpty()) {
             waiting.remove().start();
         }
-        if (draining && waiting.isEmpty() && running.isEmpty() && unwritten == 0) {
+        awaitsOutput = draining || !waiting.isEmpty();
+        if (draining && waiting.isEmpty() && running.isEmpty() && output.unwritten() == 0) {
             finished.complete(null);
         }
     }
 
     private void announceChange() {
         if (initialized) {
-            write(Unpooled.wrappedBuffer(LISTS_CHANGED), 0);
+            output.add(Unpooled.wrappedBuffer(LISTS_CHANGED), 0);
         }
     }
 
     private void send(JSONRPCResponse reply, int cost) {
-        write(
+        output.add(
                 Replies.encode(reply, Unpooled.buffer(Replies.expectedSize(reply)))
                         .writeByte('\n'),
                 cost);
     }
 
-    private void write(ByteBuf line, int cost) {
-        unwritten++;
-        writer.execute(() -> {
-            try {
-                line.readBytes(output, line.readableBytes());
-            } catch (IOException clientIsGone) {
-                finished.complete(null);
-            }
-            line.release();
+    private final class Progress implements LineOutput.Listener {
+        @Override
+        public void onWritten(int cost) {
             backlog.release(cost);
-            loop.execute(() -> {
-                unwritten--;
-                advance();
-            });
-        });
+            if (awaitsOutput) {
+                loop.execute(StdioTransport.this::advance);
+            }
+        }
+
+        @Override
+        public void onClosed() {
+            finished.complete(null);
+        }
     }
 
     private final class Call {

@@ -27,6 +27,9 @@ public final class FieldPaths {
 
     /** Whether one of {@code paths} is at, above or beneath {@code path}. */
     public static boolean overlaps(Collection<String> paths, String path) {
+        if (paths.isEmpty()) {
+            return false;
+        }
         for (String other : paths) {
             if (covers(other, path) || covers(path, other)) {
                 return true;

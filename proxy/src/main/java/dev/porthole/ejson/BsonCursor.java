@@ -38,9 +38,13 @@ public final class BsonCursor {
         return (int) INT.get(bytes, offset);
     }
 
+    public boolean hasNext() {
+        return valueEnd != terminator;
+    }
+
     /** Moves to the next element, if there is one. */
     public boolean next() {
-        if (valueEnd == terminator) {
+        if (!hasNext()) {
             return false;
         }
         BsonType found = BsonType.findByValue(bytes[valueEnd]);

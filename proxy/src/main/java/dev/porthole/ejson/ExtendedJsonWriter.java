@@ -54,7 +54,7 @@ public final class ExtendedJsonWriter {
                         new BsonBinaryWriter(encoded),
                         document,
                         EncoderContext.builder().build());
-        JsonBuffer out = new JsonBuffer();
+        JsonBuffer out = new JsonBuffer(512);
         new ExtendedJsonWriter(out, Integer.MAX_VALUE)
                 .document(new BsonCursor(encoded.getInternalBuffer(), 0, encoded.getSize()));
         return new String(out.toBytes(), UTF_8);

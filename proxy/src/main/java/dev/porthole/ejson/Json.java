@@ -7,7 +7,6 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
-import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.io.JsonEOFException;
 import dev.porthole.command.Names;
 import java.io.IOException;
@@ -28,7 +27,6 @@ public final class Json {
     public static final int MAX_DEPTH = 200;
 
     private static final JsonFactory STRICT = JsonFactory.builder()
-            .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
             .streamReadConstraints(
                     StreamReadConstraints.builder().maxNestingDepth(MAX_DEPTH).build())
             .build();
@@ -53,24 +51,25 @@ public final class Json {
 
     private Json() {}
 
-    /** Refuses duplicate keys and too much depth. Read its values with {@link #read} to refuse overflow as well. */
+    /** Its parsers refuse too much depth. */
     public static JsonFactory factory() {
         return STRICT;
     }
 
     public static @Nullable Object parse(byte[] text) {
-        return parse(text, 0, text.length);
-    }
-
-    public static @Nullable Object parse(byte[] text, int offset, int length) {
-        return parse(() -> STRICT.createParser(text, offset, length), parser -> {});
+        return parse(() -> STRICT.createParser(text), Json::refuseDuplicate);
     }
 
     public static @Nullable Object parse(String text) {
-        return parse(() -> STRICT.createParser(text), parser -> {});
+        return parse(() -> STRICT.createParser(text), Json::refuseDuplicate);
     }
 
-    /** For a dialect whose parser lets duplicate keys through: {@code onDuplicate} sees it after each such member. */
+    private static void refuseDuplicate(JsonParser parser) {
+        String key = String.valueOf(parser.getParsingContext().getCurrentName());
+        throw new Malformed(describe(new JsonParseException(parser, "Duplicate field '" + Names.shorten(key) + "'")));
+    }
+
+    /** For any dialect. {@code onDuplicate} sees the parser after each member whose key came before. */
     public static @Nullable Object parse(Source source, Consumer<JsonParser> onDuplicate) {
         try (JsonParser parser = source.open()) {
             if (parser.nextToken() == null) {
@@ -84,11 +83,6 @@ public final class Json {
         } catch (IOException e) {
             throw new Malformed(describe(e));
         }
-    }
-
-    /** The value at the parser's current token. */
-    public static @Nullable Object read(JsonParser parser) throws IOException {
-        return read(parser, duplicate -> {});
     }
 
     private static @Nullable Object read(JsonParser parser, Consumer<JsonParser> onDuplicate) throws IOException {

@@ -1,21 +1,26 @@
 package dev.porthole.ejson;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.io.NumberOutput;
 import java.time.LocalDate;
 import java.util.Arrays;
 
 /** JSON's tokens, written straight to UTF-8. */
-final class JsonBuffer {
+public final class JsonBuffer {
     private static final byte[] HEX = ascii("0123456789abcdef");
     private static final byte[] REPLACEMENT_CHARACTER = {(byte) 0xEF, (byte) 0xBF, (byte) 0xBD};
     private static final boolean[] PLAIN = plainBytes();
     private static final int MILLIS_A_DAY = 86_400_000;
     private static final int LONGEST_NUMBER = 24;
 
-    private byte[] bytes = new byte[1024];
+    private byte[] bytes;
     private int size;
+
+    public JsonBuffer(int expectedSize) {
+        bytes = new byte[expectedSize];
+    }
 
     static byte[] ascii(String text) {
         return text.getBytes(US_ASCII);
@@ -29,7 +34,7 @@ final class JsonBuffer {
         return plain;
     }
 
-    int size() {
+    public int size() {
         return size;
     }
 
@@ -37,26 +42,53 @@ final class JsonBuffer {
         size = newSize;
     }
 
-    byte[] toBytes() {
+    public byte[] toBytes() {
         return Arrays.copyOf(bytes, size);
     }
 
-    void put(char ascii) {
+    public void put(char ascii) {
         reserve(1);
         bytes[size++] = (byte) ascii;
     }
 
-    void put(byte[] token) {
+    public void put(byte[] token) {
         put(token, 0, token.length);
     }
 
-    void number(long value) {
+    /** The comma that a member or an element needs, unless it is the first. */
+    public void separate() {
+        if (bytes[size - 1] != '{' && bytes[size - 1] != '[') {
+            put(',');
+        }
+    }
+
+    /** Starts a member of an object. */
+    public JsonBuffer key(String name) {
+        separate();
+        string(name);
+        put(':');
+        return this;
+    }
+
+    public void string(String text) {
+        byte[] utf8 = text.getBytes(UTF_8);
+        string(utf8, 0, utf8.length);
+    }
+
+    /** The present time, as a string. */
+    public void now() {
+        put('"');
+        isoDate(System.currentTimeMillis());
+        put('"');
+    }
+
+    public void number(long value) {
         reserve(LONGEST_NUMBER);
         size = NumberOutput.outputLong(value, bytes, size);
     }
 
     /** Writes {@code unscaled}, which is not negative, with a point before its last {@code scale} digits. */
-    void fixedPoint(long unscaled, int scale) {
+    public void fixedPoint(long unscaled, int scale) {
         reserve(LONGEST_NUMBER + scale);
         int start = size;
         size = NumberOutput.outputLong(unscaled, bytes, size);

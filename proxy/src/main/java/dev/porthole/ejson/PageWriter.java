@@ -87,7 +87,7 @@ public abstract class PageWriter implements Rows {
         private final int limit;
         private final int maxBytes;
         private final boolean repeatable;
-        private final JsonBuffer out = new JsonBuffer();
+        private final JsonBuffer out = new JsonBuffer(512);
         private final ExtendedJsonWriter writer;
 
         /** Where the text ends after each number of rows, so that a row can give way to the closing fields. */

@@ -24,10 +24,12 @@ final class Encoded {
     /** At any depth: no JavaScript, no writing operator and no duplicate key, which parsers read differently. */
     static void requireInert(BsonCursor elements, boolean isArray, int depth) {
         require(depth <= MAX_DEPTH, "nested too deeply");
-        Keys seen = isArray ? null : new Keys();
+        Keys seen = null;
         while (elements.next()) {
-            if (seen != null) {
-                require(seen.add(elements), "duplicate key");
+            if (!isArray) {
+                // Most documents of a query have one key.
+                seen = seen == null && elements.hasNext() ? new Keys() : seen;
+                require(seen == null || seen.add(elements), "duplicate key");
                 boolean isOperator = elements.bytes()[elements.nameStart()] == '$';
                 require(!isOperator || !NEVER.contains(elements.name()), "forbidden operator");
             }
@@ -79,7 +81,7 @@ final class Encoded {
     /** The one element of a document such as a stage. */
     static BsonCursor only(BsonCursor value) {
         BsonCursor element = document(value);
-        require(element.next() && element.valueEnd() == value.valueEnd() - 1, "not exactly one key");
+        require(element.next() && !element.hasNext(), "not exactly one key");
         return element;
     }
 

@@ -1,8 +1,8 @@
 package dev.porthole.guard;
 
-import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import dev.porthole.command.Names;
 import dev.porthole.ejson.Json;
+import dev.porthole.ejson.JsonBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -17,14 +17,16 @@ public final class CallShape {
     /** Beneath these, text that starts with $ is a value and not a field path. */
     private static final Set<String> HOLD_VALUES = Set.of("filter", "$match", "$literal", "restrictSearchWithMatch");
 
-    private final StringBuilder json = new StringBuilder(128);
+    private final JsonBuffer json;
+    private final int end;
 
-    private CallShape() {}
+    private CallShape(JsonBuffer json) {
+        this.json = json;
+        this.end = json.size() + MAX_LENGTH;
+    }
 
-    public static String of(Map<String, ?> arguments) {
-        CallShape shape = new CallShape();
-        shape.object(arguments, false, 0);
-        return shape.json.toString();
+    public static void write(Map<String, ?> arguments, JsonBuffer json) {
+        new CallShape(json).object(arguments, false, 0);
     }
 
     private void value(@Nullable Object value, boolean literal, int depth) {
@@ -40,7 +42,7 @@ public final class CallShape {
     }
 
     private void object(Map<?, ?> object, boolean literal, int depth) {
-        json.append('{');
+        json.put('{');
         for (Map.Entry<?, ?> entry : object.entrySet()) {
             String key = String.valueOf(entry.getKey());
             if (depth == 0 && (key.equals("database") || key.equals("collection"))) {
@@ -48,7 +50,7 @@ public final class CallShape {
             }
             boolean full = separate();
             text(full ? "…" : key);
-            json.append(':');
+            json.put(':');
             if (full) {
                 text("…");
                 break;
@@ -56,11 +58,11 @@ public final class CallShape {
             Object value = depth == 0 && QUERY_ARGUMENTS.contains(key) ? parsed(entry.getValue()) : entry.getValue();
             value(value, literal || HOLD_VALUES.contains(key), depth + 1);
         }
-        json.append('}');
+        json.put('}');
     }
 
     private void list(List<?> items, boolean literal, int depth) {
-        json.append('[');
+        json.put('[');
         boolean afterValue = false;
         for (Object item : items) {
             boolean isValue = !(item instanceof Map || item instanceof List || (!literal && isPath(item)));
@@ -73,22 +75,17 @@ public final class CallShape {
             }
             afterValue = isValue;
         }
-        json.append(']');
+        json.put(']');
     }
 
     /** Starts the next member, and tells whether the room is used up. */
     private boolean separate() {
-        char last = json.charAt(json.length() - 1);
-        if (last != '{' && last != '[') {
-            json.append(',');
-        }
-        return json.length() > MAX_LENGTH;
+        json.separate();
+        return json.size() > end;
     }
 
     private void text(String text) {
-        json.append('"');
-        JsonStringEncoder.getInstance().quoteAsString(Names.shorten(text), json);
-        json.append('"');
+        json.string(Names.shorten(text));
     }
 
     private static boolean isPath(@Nullable Object value) {

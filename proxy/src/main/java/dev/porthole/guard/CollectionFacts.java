@@ -1,5 +1,6 @@
 package dev.porthole.guard;
 
+import dev.porthole.ejson.ExtendedJsonWriter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -83,7 +84,7 @@ public final class CollectionFacts {
                     searchable,
                     complete,
                     complete && (isId || flag(index, "unique")),
-                    isId || flat.contains(keys.toJson())));
+                    isId || flat.contains(patternOf(keys))));
         }
         boolean idIsUnique = listed.stream()
                 .anyMatch(index -> index.getDocument("key").keySet().equals(Set.of(Bson.ID))
@@ -107,6 +108,11 @@ public final class CollectionFacts {
         return new CollectionFacts(List.of(), false, idIsUnique, null, collated);
     }
 
+    /** An index's keys as text, since documents are equal whatever the order of their keys. */
+    public static String patternOf(BsonDocument keys) {
+        return ExtendedJsonWriter.toJson(keys);
+    }
+
     /** Whether an index lists every document, and its key pattern names no other index. */
     public static boolean isHintable(BsonDocument index, List<BsonDocument> listed) {
         BsonDocument keys = index.getDocument("key");
@@ -118,7 +124,7 @@ public final class CollectionFacts {
                                 key.getValue().isNumber() && !key.getKey().endsWith("$**"))
                 && listed.stream()
                                 .filter(other ->
-                                        other.getDocument("key").toJson().equals(keys.toJson()))
+                                        patternOf(other.getDocument("key")).equals(patternOf(keys)))
                                 .count()
                         == 1;
     }

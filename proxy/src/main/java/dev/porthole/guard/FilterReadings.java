@@ -26,22 +26,21 @@ final class FilterReadings {
     }
 
     BsonDocument filter(BsonDocument operators) {
+        if (operators.size() == 1) {
+            Map.Entry<String, BsonValue> only = operators.entrySet().iterator().next();
+            if (!FilterGrammar.isRange(only.getKey())) {
+                return widened(only.getKey(), only.getValue());
+            }
+        }
         BsonDocument kept = new BsonDocument();
         BsonDocument ranges = new BsonDocument();
         List<BsonDocument> parts = new ArrayList<>();
         operators.forEach((name, operand) -> {
             if (FilterGrammar.isRange(name)) {
                 ranges.put(name, operand);
-                return;
+            } else {
+                add(widened(name, operand), kept, parts);
             }
-            BsonDocument widened = switch (name) {
-                case "$eq", "$ne", "$in", "$nin" -> on(membership(name, operand));
-                case "$all" -> allOf(operand.asArray());
-                case "$not" -> operand.isDocument() ? not(filter(operand.asDocument())) : on(doc(name, operand));
-                case "$elemMatch" -> elementMatch(operand.asDocument());
-                default -> on(doc(name, operand));
-            };
-            add(widened, kept, parts);
         });
         if (!ranges.isEmpty()) {
             add(Bson.any(byType(ranges).stream().map(this::range).toList()), kept, parts);
@@ -50,6 +49,16 @@ final class FilterReadings {
             parts.add(0, on(kept));
         }
         return Bson.all(parts);
+    }
+
+    private BsonDocument widened(String name, BsonValue operand) {
+        return switch (name) {
+            case "$eq", "$ne", "$in", "$nin" -> on(membership(name, operand));
+            case "$all" -> allOf(operand.asArray());
+            case "$not" -> operand.isDocument() ? not(filter(operand.asDocument())) : on(doc(name, operand));
+            case "$elemMatch" -> elementMatch(operand.asDocument());
+            default -> on(doc(name, operand));
+        };
     }
 
     private void add(BsonDocument filter, BsonDocument kept, List<BsonDocument> parts) {

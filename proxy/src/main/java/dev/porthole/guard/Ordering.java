@@ -163,7 +163,8 @@ final class Ordering {
                     && isHintable(index)
                     && (!hasRival(index)
                             || (plannersPick != null
-                                    && plannersPick.toJson().equals(index.keys().toJson())))
+                                    && CollectionFacts.patternOf(plannersPick)
+                                            .equals(CollectionFacts.patternOf(index.keys()))))
                     && (best == null || narrowed(index).size() > narrowed(best).size())) {
                 best = index;
             }

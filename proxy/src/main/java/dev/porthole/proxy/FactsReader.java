@@ -86,7 +86,7 @@ final class FactsReader {
             if (!keys.keySet().equals(Set.of("_id")) && CollectionFacts.isHintable(index, indexes)) {
                 ask(commands.explainIndex(namespace, keys), (plan, error) -> {
                     if (plan.stream().anyMatch(Plans::scansFlatIndex)) {
-                        flat.add(keys.toJson());
+                        flat.add(CollectionFacts.patternOf(keys));
                     }
                     probe(indexes, left);
                 });

@@ -5,6 +5,7 @@ import dev.porthole.cluster.PoolStats;
 import dev.porthole.command.Deployment;
 import dev.porthole.command.Page;
 import dev.porthole.command.Tool;
+import dev.porthole.ejson.JsonBuffer;
 import dev.porthole.guard.CallShape;
 import dev.porthole.guard.CheckedQuery;
 import dev.porthole.guard.Circumstances;
@@ -69,9 +70,9 @@ public final class Proxy implements AutoCloseable {
         return Transports.serverChannel();
     }
 
-    /** The arguments as bounded JSON without their values, whether or not they pass the check. */
-    public static String shapeOf(Map<String, ?> arguments) {
-        return CallShape.of(arguments);
+    /** Writes the arguments as bounded JSON without their values, whether or not they pass the check. */
+    public static void writeShape(Map<String, ?> arguments, JsonBuffer json) {
+        CallShape.write(arguments, json);
     }
 
     /** Throws a Refusal if the call is malformed, or asks for more than the role may see. */

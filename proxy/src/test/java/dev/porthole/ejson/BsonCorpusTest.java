@@ -65,7 +65,7 @@ class BsonCorpusTest {
     }
 
     private static String written(byte[] bson) {
-        JsonBuffer out = new JsonBuffer();
+        JsonBuffer out = new JsonBuffer(512);
         new ExtendedJsonWriter(out, Integer.MAX_VALUE).document(new BsonCursor(bson, 0, bson.length));
         return new String(out.toBytes(), UTF_8);
     }

@@ -92,7 +92,7 @@ class ExtendedJsonTest {
         for (int i = 0; i < 20_000; i++) {
             byte[] stored = new byte[5];
             random.nextBytes(stored);
-            JsonBuffer out = new JsonBuffer();
+            JsonBuffer out = new JsonBuffer(512);
             out.string(stored, 0, stored.length);
 
             String json =

@@ -4,6 +4,7 @@ import dev.porthole.command.Deployment;
 import dev.porthole.command.PageLimits;
 import dev.porthole.command.Refusal;
 import dev.porthole.command.Tool;
+import dev.porthole.ejson.JsonBuffer;
 import dev.porthole.gate.ReadRules;
 import dev.porthole.guard.CheckedQuery;
 import dev.porthole.guard.Circumstances;
@@ -43,7 +44,7 @@ record OfflineGuard(WholePolicy policy, Role role) {
 
     /** Throws if the call ends in anything but a refusal or a command that the gate lets through. */
     void submit(Tool tool, Map<String, ?> arguments) {
-        Proxy.shapeOf(arguments);
+        Proxy.writeShape(arguments, new JsonBuffer(64));
         try {
             CheckedQuery query = GUARD.check(tool, arguments, role, CLAIMS);
             query.touched();
