@@ -18,6 +18,7 @@ import java.io.FileDescriptor;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -39,6 +40,8 @@ final class Serving {
     private final Transport transport;
 
     private Serving(Environment environment) {
+        CompletableFuture<Void> preloaded =
+                CompletableFuture.runAsync(PortholeServer::preload, task -> new Thread(task, "preload").start());
         settings = Settings.read(environment);
         StderrLogging.setLevel(settings.logLevel());
         HttpSettings http = settings.http();
@@ -48,6 +51,8 @@ final class Serving {
         loops = Proxy.newEventLoops(http == null ? 1 : Math.min(MAX_LOOPS, (cores + 1) / 2));
         proxy = openProxy(settings, loops);
         gateway = new Gateway(gatewaySettings, settings.policyPath(), settings.allowedDatabases(), proxy, loops);
+        // Two threads that initialise the same classes can deadlock.
+        preloaded.join();
         McpRequestManager server =
                 PortholeServer.create(gateway, settings.proxy().pages());
         transport = http != null

@@ -30,10 +30,14 @@ public final class PortholeServer {
 
     private PortholeServer() {}
 
+    /** Reactor's first use searches every jar, which is best done beside the rest of the start. */
+    public static void preload() {
+        Mono.create(MonoSink::success).map(Object::toString).subscribe();
+    }
+
     /** Each request's transport context must be a {@link CallContext}. */
     public static McpRequestManager create(Gateway gateway, PageLimits pages) {
-        // Reactor's first use searches every jar. On the event loop, that would hold up the login to MongoDB.
-        Mono.create(MonoSink::success).map(Object::toString).subscribe();
+
         return McpServer.builder()
                 .serverInfo(McpSchema.Implementation.builder(NAME, VERSION).build())
                 .instructions(INSTRUCTIONS)

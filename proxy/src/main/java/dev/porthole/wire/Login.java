@@ -26,6 +26,9 @@ final class Login {
         String password = new String(Objects.requireNonNullElse(credential.getPassword(), new char[0]));
         sha1 = new Scram(Scram.Hash.SHA_1, user, password);
         sha256 = new Scram(Scram.Hash.SHA_256, user, password);
+        if (!password.isEmpty()) {
+            Blocking.call(sha256::preload);
+        }
     }
 
     void askForMechanisms(BsonDocument hello) {

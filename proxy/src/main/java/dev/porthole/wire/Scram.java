@@ -60,6 +60,21 @@ final class Scram {
         this.password = password;
     }
 
+    /** Finding the JDK's provider takes as long as deriving a key, and needs nothing of the server. */
+    boolean preload() {
+        try {
+            keyFactory();
+            hmac(new byte[1], newNonce());
+            return true;
+        } catch (GeneralSecurityException toldAtLogin) {
+            return false;
+        }
+    }
+
+    private SecretKeyFactory keyFactory() throws GeneralSecurityException {
+        return SecretKeyFactory.getInstance("PBKDF2With" + hash.mac);
+    }
+
     static String newNonce() {
         byte[] random = new byte[24];
         new SecureRandom().nextBytes(random);
@@ -109,9 +124,7 @@ final class Scram {
         if (!parameters.equals(derivedFor)) {
             PBEKeySpec input = new PBEKeySpec(
                     preparedPassword().toCharArray(), Base64.getDecoder().decode(salt), iterations, hash.bits);
-            saltedPassword = SecretKeyFactory.getInstance("PBKDF2With" + hash.mac)
-                    .generateSecret(input)
-                    .getEncoded();
+            saltedPassword = keyFactory().generateSecret(input).getEncoded();
             derivedFor = parameters;
         }
         return saltedPassword;
