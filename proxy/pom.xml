@@ -60,7 +60,7 @@
       <artifactId>saslprep</artifactId>
       <version>2.2</version>
     </dependency>
-    <!-- Netty reads PKCS#1, SEC1 and OpenSSL-encrypted keys with it. -->
+    <!-- Reads PKCS#1, SEC1 and encrypted keys. -->
     <dependency>
       <groupId>org.bouncycastle</groupId>
       <artifactId>bcpkix-jdk18on</artifactId>

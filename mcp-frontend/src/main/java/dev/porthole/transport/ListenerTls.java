@@ -2,23 +2,34 @@ package dev.porthole.transport;
 
 import dev.porthole.environment.Environment;
 import dev.porthole.environment.InvalidSettings;
+import dev.porthole.pem.Pem;
 import dev.porthole.reload.WatchedFile;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.ChannelHandler;
 import io.netty.channel.embedded.EmbeddedChannel;
 import io.netty.handler.codec.DecoderException;
+import io.netty.handler.ssl.ClientAuth;
+import io.netty.handler.ssl.IdentityCipherSuiteFilter;
+import io.netty.handler.ssl.JdkSslContext;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.ssl.SslProvider;
 import io.netty.handler.ssl.util.InsecureTrustManagerFactory;
 import io.netty.util.concurrent.DefaultThreadFactory;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.PrivateKey;
+import java.security.cert.X509Certificate;
+import java.util.List;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLException;
+import javax.net.ssl.TrustManager;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -67,26 +78,39 @@ final class ListenerTls {
     }
 
     private SslContext load() {
+        List<X509Certificate> chain;
         try {
-            SslContextBuilder.forClient().trustManager(new ByteArrayInputStream(certificate.get()));
+            chain = Pem.certificates(certificate.get());
         } catch (IllegalArgumentException e) {
             throw new InvalidSettings(certificate.name(), "the file holds no PEM certificate");
         }
         try {
-            SslContext loaded = SslContextBuilder.forServer(
-                            new ByteArrayInputStream(certificate.get()), new ByteArrayInputStream(key.get()), password)
-                    .sslProvider(SslProvider.JDK)
-                    .build();
+            SslContext loaded = serverContext(Pem.privateKey(key.get(), password), chain);
             if (!shakesHands(loaded)) {
                 throw new InvalidSettings(key.name(), "the key does not belong to the first certificate");
             }
             return loaded;
-        } catch (IOException | IllegalArgumentException e) {
+        } catch (IOException | GeneralSecurityException | IllegalArgumentException e) {
             throw new InvalidSettings(
                     key.name(),
                     "the file must hold a PEM private key, and an encrypted one needs the right "
                             + HttpSettings.Tls.PASSWORD);
         }
+    }
+
+    /** Netty's builder for servers would load Bouncy Castle's provider, to read a sample key of its own. */
+    private static SslContext serverContext(PrivateKey key, List<X509Certificate> chain)
+            throws IOException, GeneralSecurityException {
+        char[] inMemoryOnly = new char[0];
+        KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
+        store.load(null, null);
+        store.setKeyEntry("listener", key, inMemoryOnly, chain.toArray(X509Certificate[]::new));
+        KeyManagerFactory keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
+        keys.init(store, inMemoryOnly);
+        SSLContext context = SSLContext.getInstance("TLS");
+        context.init(keys.getKeyManagers(), new TrustManager[0], null);
+        return new JdkSslContext(
+                context, false, null, IdentityCipherSuiteFilter.INSTANCE, null, ClientAuth.NONE, null, false);
     }
 
     /** A handshake in memory: nothing else finds out before a client does that a key is another certificate's. */

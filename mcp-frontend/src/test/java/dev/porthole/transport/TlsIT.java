@@ -41,7 +41,9 @@ class TlsIT {
         Identity second = Identity.create("EC");
         write("tls.crt", first.certificate);
         write("tls.key", first.keys.getPrivate());
-        try (Porthole porthole = launcher().http()) {
+        Path loaded = folder.resolve("loaded.log");
+        try (Porthole porthole =
+                launcher().set("JAVA_OPTS", "-Xlog:class+load:file=" + loaded).http()) {
             assertThat(countTrusting(first, porthole)).isEqualTo("{\"count\":120}");
 
             write("tls.crt", second.certificate);
@@ -52,6 +54,11 @@ class TlsIT {
             Waiting.until("the renewal is noticed", () -> porthole.log().contains("new certificate"));
             assertThat(countTrusting(second, porthole)).isEqualTo("{\"count\":120}");
         }
+        assertThat(loaded)
+                .as("the provider takes a fifth of the memory")
+                .content()
+                .contains("PEMParser")
+                .doesNotContain("BouncyCastleProvider");
     }
 
     @Test

@@ -1,6 +1,7 @@
 package dev.porthole.wire;
 
 import com.mongodb.ServerAddress;
+import dev.porthole.pem.Pem;
 import io.netty.channel.Channel;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
@@ -8,8 +9,12 @@ import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.ssl.SslProvider;
 import io.netty.handler.ssl.util.InsecureTrustManagerFactory;
 import io.netty.util.concurrent.Future;
+import java.io.ByteArrayInputStream;
 import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.time.Duration;
+import java.util.function.Consumer;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +37,11 @@ public final class Tls {
                 .sslProvider(SslProvider.JDK)
                 .endpointIdentificationAlgorithm(checksCertificate && checksHostName ? "HTTPS" : null);
         if (authorities != null) {
-            load("tlsCAFile", authorities, "holds no PEM certificate", () -> builder.trustManager(authorities));
+            load(
+                    "tlsCAFile",
+                    authorities,
+                    "holds no PEM certificate",
+                    pem -> builder.trustManager(new ByteArrayInputStream(pem)));
         }
         if (identity != null) {
             load(
@@ -40,7 +49,7 @@ public final class Tls {
                     identity,
                     "must hold a PEM certificate and its private key, and an encrypted key needs the right"
                             + " tlsCertificateKeyFilePassword",
-                    () -> builder.keyManager(identity, identity, keyPassword));
+                    pem -> builder.keyManager(Pem.privateKey(pem, keyPassword), Pem.certificates(pem)));
         }
         if (!checksCertificate) {
             builder.trustManager(InsecureTrustManagerFactory.INSTANCE);
@@ -52,12 +61,11 @@ public final class Tls {
         }
     }
 
-    private static void load(String option, File file, String otherwise, Runnable loader) {
-        if (!file.isFile() || !file.canRead()) {
-            throw new IllegalArgumentException(option + " " + file + " cannot be read");
-        }
+    private static void load(String option, File file, String otherwise, Consumer<byte[]> loader) {
         try {
-            loader.run();
+            loader.accept(Files.readAllBytes(file.toPath()));
+        } catch (IOException unreadable) {
+            throw new IllegalArgumentException(option + " " + file + " cannot be read", unreadable);
         } catch (IllegalArgumentException unusable) {
             throw new IllegalArgumentException(option + " " + file + " " + otherwise, unusable);
         }
