@@ -36,6 +36,7 @@ import io.netty.util.concurrent.Future;
 import java.util.Arrays;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import reactor.core.Disposable;
@@ -46,6 +47,9 @@ final class Exchange {
     private static final AsciiString SESSION = AsciiString.cached("Mcp-Session-Id");
     private static final AsciiString TRACE = AsciiString.cached("traceparent");
     private static final byte[] NO_BYTES = {};
+
+    /** A body that is held back must not carry a token past its end, or a role past a reload. */
+    private static final long LOGIN_HOLDS_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     private final Endpoint endpoint;
     private final ChannelHandlerContext context;
@@ -60,6 +64,7 @@ final class Exchange {
     private @Nullable Runnable deregistration;
     private byte[] body = NO_BYTES;
     private int bodyLength;
+    private long admittedAt;
     private boolean working;
     private boolean ended;
 
@@ -101,7 +106,7 @@ final class Exchange {
         }
         int query = head.uri().indexOf('?');
         switch (query < 0 ? head.uri() : head.uri().substring(0, query)) {
-            case Endpoint.PATH, Endpoint.PATH + "/" -> logIn(endpoint.scheme() + host);
+            case Endpoint.PATH, Endpoint.PATH + "/" -> logIn(this::awaitBody);
             case METADATA, METADATA + Endpoint.PATH -> publishMetadata(endpoint.scheme() + host);
             default -> refuse(NOT_FOUND, "Not found. The MCP endpoint is " + Endpoint.PATH);
         }
@@ -116,7 +121,7 @@ final class Exchange {
         }
     }
 
-    private void logIn(String origin) {
+    private void logIn(Consumer<Access> next) {
         List<String> credentials = headers.getAll(HttpHeaderNames.AUTHORIZATION);
         if (credentials.size() > 1) {
             refuse(BAD_REQUEST, "There is more than one Authorization header");
@@ -125,31 +130,38 @@ final class Exchange {
         Future<Admission> admission = endpoint.gateway()
                 .admit(
                         credentials.isEmpty() ? null : credentials.get(0),
-                        origin,
+                        endpoint.scheme() + headers.get(HttpHeaderNames.HOST),
                         context.channel().remoteAddress(),
                         headers.get(TRACE),
                         loop);
         if (admission.isDone()) {
-            admitted(admission.getNow());
+            admitted(admission.getNow(), next);
             return;
         }
         working = true;
         admission.addListener(done -> {
             working = false;
-            admitted(admission.getNow());
+            admitted(admission.getNow(), next);
             resume.run();
         });
     }
 
-    private void admitted(Admission admission) {
+    private void admitted(Admission admission, Consumer<Access> next) {
         if (admission instanceof Denial denial) {
             FullHttpResponse response = refusal(HttpResponseStatus.valueOf(denial.status()), denial.reason());
             if (denial.challenge() != null) {
                 response.headers().set(HttpHeaderNames.WWW_AUTHENTICATE, denial.challenge());
             }
             end(response);
-        } else if (hasMethod(HttpMethod.POST) && isJson() && fits(HttpUtil.getContentLength(head, 0L))) {
-            access = (Access) admission;
+        } else if (!ended) {
+            next.accept((Access) admission);
+        }
+    }
+
+    private void awaitBody(Access caller) {
+        if (hasMethod(HttpMethod.POST) && isJson() && fits(HttpUtil.getContentLength(head, 0L))) {
+            access = caller;
+            admittedAt = System.nanoTime();
             if (HttpUtil.is100ContinueExpected(head)) {
                 context.writeAndFlush(new DefaultFullHttpResponse(HTTP_1_1, CONTINUE));
             }
@@ -199,7 +211,11 @@ final class Exchange {
         if (last) {
             Message message = Message.parse(body.length == length ? body : Arrays.copyOf(body, length));
             body = NO_BYTES;
-            receive(message, access);
+            if (System.nanoTime() - admittedAt < LOGIN_HOLDS_NANOS) {
+                receive(message, access);
+            } else {
+                logIn(caller -> receive(message, caller));
+            }
         }
     }
 

@@ -21,6 +21,7 @@ import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -36,11 +37,7 @@ class HttpIT {
 
     @BeforeAll
     static void start(@TempDir Path folder) throws Exception {
-        String hash =
-                HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(OTHER_TOKEN.getBytes(UTF_8)));
-        Path tokens = Files.writeString(
-                folder.resolve("tokens.json"),
-                "{\"version\": 1, \"tokens\": [{\"name\": \"other\", \"sha256\": \"" + hash + "\"}]}");
+        Path tokens = tokenFile(folder);
         porthole = Depot.launcher()
                 .set("MCP_HTTP_AUTH_TOKEN", "the-token-that-clients-share-0123456789")
                 .set("MCP_AUTH_TOKENS_PATH", tokens.toString())
@@ -49,11 +46,47 @@ class HttpIT {
                 .http();
     }
 
+    private static Path tokenFile(Path folder) throws Exception {
+        String hash =
+                HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(OTHER_TOKEN.getBytes(UTF_8)));
+        return Files.writeString(
+                folder.resolve("tokens.json"),
+                "{\"version\": 1, \"tokens\": [{\"name\": \"other\", \"sha256\": \"" + hash + "\"}]}");
+    }
+
     @AfterAll
     static void stop() {
         String log = porthole.log();
         porthole.close();
         assertThat(log).doesNotContain("\"level\":\"error\"");
+    }
+
+    @Test
+    @Timeout(120)
+    void aBodyThatIsHeldBackDoesNotOutliveItsToken(@TempDir Path folder) throws Exception {
+        Path tokens = tokenFile(folder);
+        String bearer = "Authorization: Bearer " + OTHER_TOKEN;
+        try (Porthole revoking = Depot.launcher()
+                        .set("MCP_HTTP_AUTH_TOKEN", porthole.token())
+                        .set("MCP_AUTH_TOKENS_PATH", tokens.toString())
+                        .http();
+                RawHttp kept = new RawHttp(revoking);
+                RawHttp revoked = new RawHttp(revoking)) {
+            String body = count(1, "parts");
+            String head = kept.message("POST /mcp", body, bearer, "Expect: 100-continue")
+                    .replace(body, "");
+            assertThat(kept.write(head).response().status()).isEqualTo(100);
+            assertThat(revoked.write(head).response().status()).isEqualTo(100);
+            Thread.sleep(200);
+            assertThat(kept.write(body).response().text()).isEqualTo(PARTS);
+
+            Files.writeString(tokens, "{\"version\": 1, \"tokens\": []}");
+            while (post(revoking, PING, bearer).status() == 200) {
+                Thread.sleep(50);
+            }
+
+            assertThat(revoked.write(body).response().status()).isEqualTo(401);
+        }
     }
 
     @Test
