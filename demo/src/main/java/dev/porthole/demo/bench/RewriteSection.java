@@ -50,7 +50,7 @@ record RewriteSection(Rig rig) {
 
         List<Measurement> both = Meter.inTurns(
                 List.of(new Meter.Entrant(meter, rewritten), new Meter.Entrant(meter, byHand)), rig.options.window());
-        double ours = both.get(0).mongoMicros();
+        double ours = both.get(0).mongoMicros() * rewritten.size() / INPUTS;
         double theirs = both.get(1).mongoMicros();
         table.row(load.name(), ours, theirs, examined(rewrittenQueries), examined(handQueries));
         rig.report.atMost(
@@ -63,7 +63,7 @@ record RewriteSection(Rig rig) {
         try (Profiler profiler = new Profiler(rig.database, Rig.READER)) {
             calls.forEach(call -> call.make(connection));
             List<Profiler.Query> queries = profiler.newQueries();
-            if (queries.size() != calls.size()) {
+            if (queries.stream().filter(query -> !isQuestion(query.command())).count() != calls.size()) {
                 throw new IllegalStateException(
                         calls.size() + " calls became " + queries.size() + " commands, which cannot be replayed");
             }
@@ -75,13 +75,17 @@ record RewriteSection(Rig rig) {
     private Call replay(BsonDocument command) {
         BsonDocument first = rig.database.runCommand(command, BsonDocument.class);
         return PlainDriver.call(command, reply -> {
-            if (!Input.rowsOf(reply).equals(Input.rowsOf(first))) {
+            if (!isQuestion(command) && !Input.rowsOf(reply).equals(Input.rowsOf(first))) {
                 throw new IllegalStateException("other rows than before for " + command);
             }
         });
     }
 
+    private static boolean isQuestion(BsonDocument command) {
+        return command.containsKey("explain");
+    }
+
     private static double examined(List<Profiler.Query> queries) {
-        return queries.stream().mapToLong(Profiler.Query::examined).average().orElseThrow();
+        return queries.stream().mapToDouble(Profiler.Query::examined).sum() / INPUTS;
     }
 }

@@ -10,7 +10,7 @@ import org.bson.Document;
 
 /** MongoDB's own record of the queries that one user sent to one database. */
 public final class Profiler implements AutoCloseable {
-    private static final Set<String> HOUSEKEEPING = Set.of("explain", "listIndexes", "listCollections", "killCursors");
+    private static final Set<String> HOUSEKEEPING = Set.of("listIndexes", "listCollections", "killCursors");
     private static final Set<String> ENVELOPE = Set.of("$db", "lsid", "$readPreference", "$clusterTime");
     private static final String LOG = "system.profile";
 
@@ -38,8 +38,15 @@ public final class Profiler implements AutoCloseable {
         seen += entries.size();
         return entries.stream()
                 .map(Profiler::query)
-                .filter(query -> !HOUSEKEEPING.contains(query.command().getFirstKey()))
+                .filter(query -> !isHousekeeping(query.command()))
                 .toList();
+    }
+
+    /** An explain with a filter belongs to one call. One without asks about an index, for many. */
+    private static boolean isHousekeeping(BsonDocument command) {
+        return HOUSEKEEPING.contains(command.getFirstKey())
+                || (command.isDocument("explain")
+                        && !command.getDocument("explain").containsKey("filter"));
     }
 
     private static Query query(BsonDocument entry) {
