@@ -38,7 +38,9 @@ public final class Rehearsal {
             {"version": 1, "databases": {"shop": {"collections": {"orders": {
               "allowedFields": ["_id", "code", "total", "placed", "address.city"],
               "filterableFields": ["_id", "code", "total", "placed"], "sortableFields": ["total"],
-              "fieldTypes": {"total": "decimal"}, "requiredFilter": {"tenant": "acme", "deleted": {"$ne": true}}}}}}}""";
+              "fieldTypes": {"total": "decimal"}, "requiredFilter": {"tenant": "acme", "deleted": {"$ne": true}}},
+              "customers": {"allowedFields": ["card", "name"], "masks": {"card": "lastFour", "name": {"constant": "-"}},
+              "requiredFilter": {"tenant": {"$claim": "org"}}}}}}}""";
 
     private static final RawBsonDocument ANY_REPLY = RawBsonDocument.parse("""
             {ok: 1.0, isWritablePrimary: true, ismaster: true, helloOk: true, minWireVersion: 0, maxWireVersion: 25,

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -65,6 +66,24 @@ class AuditLogTest {
         assertThat(log.write(line()).join()).isFalse();
         assertThat(log.write(line()).join()).isTrue();
         assertThat(written.toString(UTF_8).lines()).last().asString().startsWith("{\"time\"");
+    }
+
+    @Test
+    void linesOfOneRoundShareAWriteAndNoneIsConfirmedBeforeIt() {
+        List<byte[]> writes = new ArrayList<>();
+        List<Runnable> round = new ArrayList<>();
+        AuditLog log = new DirectLog(new LineWriter(writes::add));
+        List<CompletableFuture<Boolean>> lines = List.of(log.write(line(), round::add), log.write(line(), round::add));
+        assertThat(lines).noneMatch(CompletableFuture::isDone);
+
+        round.forEach(Runnable::run);
+        log.write(line(), neverRun -> {});
+        log.close();
+
+        assertThat(lines).extracting(CompletableFuture::join).containsOnly(true);
+        assertThat(writes)
+                .extracting(bytes -> new String(bytes, UTF_8).lines().count())
+                .containsExactly(2L, 1L);
     }
 
     @Test

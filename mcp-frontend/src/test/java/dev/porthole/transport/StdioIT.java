@@ -14,6 +14,7 @@ import dev.porthole.demo.client.Porthole;
 import dev.porthole.demo.client.Reply;
 import dev.porthole.demo.process.Waiting;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -117,6 +118,18 @@ class StdioIT {
     void blankLinesAndCarriageReturnsAreHarmless() throws IOException {
         assertThat(shared.ask("\r\n \n" + request(3, "ping", "") + "\r"))
                 .isEqualTo(Reply.parse("{jsonrpc: '2.0', id: 3, result: {}}"));
+    }
+
+    @Test
+    void aWholeLineIsAnsweredWhileTheNextIsStillArriving() throws IOException {
+        String next = count(2, "parts");
+        OutputStream stdin = shared.process().getOutputStream();
+
+        stdin.write((count(1, "parts") + "\n\n" + next.substring(0, 20)).getBytes(UTF_8));
+        stdin.flush();
+
+        assertThat(shared.receive().path("id").asInt()).isOne();
+        assertThat(shared.ask(next.substring(20)).path("id").asInt()).isEqualTo(2);
     }
 
     @Test

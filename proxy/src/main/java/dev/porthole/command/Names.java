@@ -53,20 +53,23 @@ public final class Names {
 
     /** Edit distance in which swapping two neighbours counts once. */
     private static int distance(String a, String b) {
-        int[][] cost = new int[a.length() + 1][b.length() + 1];
+        // One flat array: the JVM makes an array of arrays many times more slowly.
+        int width = b.length() + 1;
+        int[] cost = new int[(a.length() + 1) * width];
         for (int i = 0; i <= a.length(); i++) {
-            for (int j = 0; j <= b.length(); j++) {
+            for (int j = 0; j < width; j++) {
+                int here = i * width + j;
                 if (i == 0 || j == 0) {
-                    cost[i][j] = i + j;
+                    cost[here] = i + j;
                     continue;
                 }
-                int replace = cost[i - 1][j - 1] + (a.charAt(i - 1) == b.charAt(j - 1) ? 0 : 1);
-                cost[i][j] = Math.min(replace, Math.min(cost[i - 1][j], cost[i][j - 1]) + 1);
+                int replace = cost[here - width - 1] + (a.charAt(i - 1) == b.charAt(j - 1) ? 0 : 1);
+                cost[here] = Math.min(replace, Math.min(cost[here - width], cost[here - 1]) + 1);
                 if (i > 1 && j > 1 && a.charAt(i - 1) == b.charAt(j - 2) && a.charAt(i - 2) == b.charAt(j - 1)) {
-                    cost[i][j] = Math.min(cost[i][j], cost[i - 2][j - 2] + 1);
+                    cost[here] = Math.min(cost[here], cost[here - 2 * width - 2] + 1);
                 }
             }
         }
-        return cost[a.length()][b.length()];
+        return cost[cost.length - 1];
     }
 }

@@ -56,7 +56,8 @@ record Field(String name, Shape shape, boolean isInPart, boolean hasPosition) {
                 ? " A number is no array position here: use $arrayElemAt."
                 : Names.suggest(owner + path, names);
         // The fields beside the missing one help most, and a long list is cut.
-        names.sort(Comparator.comparing(name -> !name.startsWith(owner + FieldPaths.root(path) + ".")));
+        String parent = owner + FieldPaths.root(path) + ".";
+        names.sort(Comparator.comparing(name -> !name.startsWith(parent)));
         return new Refusal(
                 at,
                 "There is no field " + quote(owner + path) + " here." + hint + " Fields: " + Names.list(names) + ".");

@@ -91,6 +91,11 @@ final class Source {
     Set<String> readableAround(Collection<String> paths) {
         Set<String> found = new LinkedHashSet<>();
         for (String path : paths) {
+            if (readable.contains(path)) {
+                // No readable path lies beneath another.
+                found.add(path);
+                continue;
+            }
             List<String> kin = readableByRoot.getOrDefault(FieldPaths.root(path), List.of());
             // A path that only another collection or an earlier stage supplies still depends on its stored parents.
             boolean onlyParents = !FieldPaths.overlaps(kin, path);

@@ -75,8 +75,9 @@ final class Call {
             return;
         }
         Circumstances fixed = tried.fixingErrors();
-        if (!query.rewrite(fixed).body().equals(failed.body())) {
-            send(fixed);
+        GuardedCommand again = query.rewrite(fixed);
+        if (!again.body().equals(failed.body())) {
+            send(again, fixed);
             return;
         }
         LOG.debug("A query on {} failed: {}", query.namespaces(), error.getMessage());
