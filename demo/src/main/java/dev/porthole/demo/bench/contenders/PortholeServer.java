@@ -7,8 +7,16 @@ import dev.porthole.demo.bench.loads.Policies;
 import dev.porthole.demo.bench.traffic.Call;
 import dev.porthole.demo.client.Launcher;
 import dev.porthole.demo.client.Porthole;
+import dev.porthole.demo.process.Folders;
+import dev.porthole.demo.process.Loopback;
 import dev.porthole.demo.process.Programs;
 import dev.porthole.demo.process.Project;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.UUID;
 
@@ -77,12 +85,35 @@ public final class PortholeServer implements Contender {
                     .set("MCP_AUTH_AUDIENCE", Issuer.AUDIENCE)
                     .set("MCP_AUTH_JWKS_URL", issuer.keysUrl());
         }
+        if (setup == Setup.SIDECAR) {
+            launcher.set("MCP_ADMIN_PORT", Integer.toString(Loopback.freePort()))
+                    .set("MCP_AUDIT_PATH", drainedPipe().toString());
+        }
         Porthole porthole = launcher.set("MCP_HTTP_AUTH_TOKEN", staticToken).http();
         return Running.onHttp(
                 porthole.server(),
                 porthole.url().getPort(),
                 setup.hasJwt() ? issuer.token("agent") : staticToken,
                 setup.hasTls() ? certificate.client() : null);
+    }
+
+    /** A named pipe that is read until its writer ends, as a container's runtime reads its stderr. */
+    private static Path drainedPipe() {
+        Path folder = Folders.temporary("pipe");
+        Path pipe = folder.resolve("audit");
+        Programs.run("mkfifo", pipe.toString());
+        Thread reader = new Thread(() -> {
+            try (InputStream lines = Files.newInputStream(pipe)) {
+                lines.transferTo(OutputStream.nullOutputStream());
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            } finally {
+                Folders.delete(folder);
+            }
+        });
+        reader.setDaemon(true);
+        reader.start();
+        return pipe;
     }
 
     @Override

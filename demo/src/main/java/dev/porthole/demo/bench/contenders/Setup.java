@@ -10,7 +10,9 @@ public enum Setup {
     TLS,
     JWT,
     TLS_JWT,
-    POLICY_400;
+    POLICY_400,
+    /** As the chart runs it: metrics are kept, and the audit trail goes to a pipe. */
+    SIDECAR;
 
     public static Setup titled(String title) {
         return valueOf(title.toUpperCase(Locale.ROOT).replace('-', '_'));
