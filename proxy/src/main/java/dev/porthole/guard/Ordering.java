@@ -127,14 +127,23 @@ final class Ordering {
                 || facts.indexes.stream().anyMatch(index -> mayBeUsed(index) && hasHiddenKey(index));
     }
 
-    /** A key that the scope fixes is the same in every visible document, and so ranks nothing. */
     private boolean hasHiddenKey(Index index) {
         for (String path : index.paths()) {
-            if (!path.equals(ID) && !source.showsWhole(path) && constraints.on(path) != Bound.POINT) {
+            // Under an array, the elements that the projection drops have keys too.
+            boolean shown = source.showsWhole(index.flat() ? path : FieldPaths.root(path));
+            if (!path.equals(ID) && !shown && !isFixed(index, path)) {
                 return true;
             }
         }
         return false;
+    }
+
+    /**
+     * A key that the scope fixes is the same in every visible document, and so ranks nothing. That does not hold under
+     * another collation, nor under an array, of whose fields MongoDB bounds only one.
+     */
+    private boolean isFixed(Index index, String path) {
+        return constraints.on(path) == Bound.POINT && index.complete() && (index.flat() || path.indexOf('.') < 0);
     }
 
     private boolean hasNoTies(BsonDocument sort) {

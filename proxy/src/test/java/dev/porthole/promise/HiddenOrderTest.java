@@ -87,6 +87,38 @@ class HiddenOrderTest extends SceneTestBase {
     }
 
     @Test
+    void aScopeOnTwoFieldsOfOneArrayDoesNotFixBothKeys() {
+        String row = "{_id: %d, acl: [{org: 'acme', role: 'read'}, {org: 'acme', role: '%s'}]}";
+        scene.expose(
+                        "files",
+                        open("_id") + ", requiredFilter: {'acl.org': 'acme', 'acl.role': 'read'}",
+                        row.formatted(1, "b"),
+                        row.formatted(2, "a"))
+                .index("files", "{'acl.org': 1, 'acl.role': 1}");
+
+        assertThat(firstOfTwo("files", "{}")).contains("\"1.0\"");
+    }
+
+    @Test
+    void aHiddenElementOfAPartlyReadableArrayRanksNothing() {
+        scene.expose(
+                        "carts",
+                        open("_id", "g", "items.qty"),
+                        "{_id: 1, g: 1, items: [{qty: 3}]}",
+                        "{_id: 2, g: 1, items: [{qty: 5}, 'hidden']}")
+                .index("carts", "{g: 1, 'items.qty': 1}");
+
+        assertThat(firstOfTwo("carts", "{g: 1}")).contains("\"1.0\"");
+    }
+
+    /** A group's key is spelt as its first row spelt it: 1.0 for the row with _id 1. */
+    private String firstOfTwo(String collection, String filter) {
+        String key = "{$cond: [{$eq: ['$_id', 1]}, {$numberDecimal: '1.0'}, {$numberDecimal: '1.00'}]}";
+        return scene.call(AGGREGATE, collection, "pipeline: [{$match: " + filter + "}, {$group: {_id: " + key + "}}]")
+                .text();
+    }
+
+    @Test
     void anAccumulatorSortsByTheElementsThatAreShown() {
         assumeTrue(server().version() >= 5.2, "$top needs MongoDB 5.2");
         scene.expose(
