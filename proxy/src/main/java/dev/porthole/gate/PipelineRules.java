@@ -35,6 +35,8 @@ final class PipelineRules {
             "$unset",
             "$unwind");
 
+    private static final long CUTS_NOTHING = 1L << 53;
+
     private final Map<String, Exposure> collections;
 
     PipelineRules(Map<String, Exposure> collections) {
@@ -49,11 +51,16 @@ final class PipelineRules {
         return exposure;
     }
 
-    /** A read is: the scope, an optional sort, the projection, the masks, and only then anything else. */
+    /** A read is: an optional barrier, the scope, an optional sort, the projection, the masks, and only then anything else. */
     void verifyRead(BsonCursor pipeline, Exposure exposure) {
         StoredRules stored = new StoredRules(exposure);
         BsonCursor stages = Encoded.array(pipeline);
         BsonCursor stage = nextStage(stages);
+        if (stage.name().equals("$limit")) {
+            // One that cuts would make the answer depend on how many hidden documents come first.
+            require(Encoded.integer(stage) >= CUTS_NOTHING, "a limit before the scope");
+            stage = nextStage(stages);
+        }
         if (stage.name().equals("$match")) {
             stored.verifyScopedFilter(stage);
             stage = nextStage(stages);

@@ -83,6 +83,14 @@ final class Bson {
                 && document.getFirstKey().startsWith("$");
     }
 
+    /** At any depth. */
+    static boolean hasKey(BsonValue value, String key) {
+        if (value instanceof BsonDocument document) {
+            return document.containsKey(key) || document.values().stream().anyMatch(part -> hasKey(part, key));
+        }
+        return value instanceof BsonArray items && items.stream().anyMatch(item -> hasKey(item, key));
+    }
+
     static RawBsonDocument raw(BsonDocument document) {
         return new RawBsonDocument(document, CODEC);
     }

@@ -64,6 +64,10 @@ final class ReadWriter {
     }
 
     private Written write(Order atEnd, boolean filtered) {
+        if (facts.collated && !facts.idIsUnique && filtersByExpression()) {
+            // On a time series, MongoDB 8.0 runs an $expr without the collation, unless a stage comes before it.
+            stages.add(StageWriter.BARRIER);
+        }
         boolean moved = writeMatch();
         boolean needsBarrier = !read.scoped.scope().isEmpty() || source.hasParts;
         // With no barrier, MongoDB moves hazardous filters too.
@@ -99,6 +103,13 @@ final class ReadWriter {
         }
         writer.write(steps, atEnd);
         return new Written(stages, choice.hint(), sortInDoubt, constraints.isServedBy(path -> true));
+    }
+
+    private boolean filtersByExpression() {
+        return Bson.hasKey(read.scoped.scope(), "$expr")
+                || read.steps.stream()
+                        .anyMatch(step -> step instanceof Step.Match match
+                                && Bson.hasKey(Condition.all(match.conditions()), "$expr"));
     }
 
     /** Writes the scope with the conditions that may stand beside it, and tells whether there were any. */

@@ -153,11 +153,12 @@ final class Rewrite {
     private static @Nullable BsonDocument asFind(BsonValue collection, List<BsonValue> stages) {
         BsonDocument find = doc("find", collection).append("filter", new BsonDocument());
         for (BsonValue stage : stages) {
-            if (find.containsKey("projection")) {
+            String name = stage.asDocument().getFirstKey();
+            String option = FIND_OPTIONS.get(name);
+            if (option == null || find.containsKey("projection")) {
                 return null;
             }
-            String name = stage.asDocument().getFirstKey();
-            find.put(FIND_OPTIONS.getOrDefault(name, name), stage.asDocument().getDocument(name));
+            find.put(option, stage.asDocument().getDocument(name));
         }
         return find;
     }

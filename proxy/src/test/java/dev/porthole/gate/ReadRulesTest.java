@@ -100,6 +100,7 @@ class ReadRulesTest {
     @ValueSource(
             strings = {
                 "READ, LIMIT",
+                "{$limit: 9007199254740992}, READ, LIMIT",
                 "SCOPE, {$sort: {_id: 1}}, {$group: {_id: '$total', n: {$sum: 1}}}, LIMIT",
                 "SCOPE, {$count: 'n'}, LIMIT",
                 "SCOPE, {$project: {_id: 0, card: 1}}, " + MASKS + ", LIMIT",
@@ -117,6 +118,8 @@ class ReadRulesTest {
             READ, LIMIT, {$unwind: '$items'}                                              | limit missing
             READ, {$limit: 52}                                                            | limit out of bounds
             {$project: {_id: 0, total: 1}}, SCOPE, LIMIT                                  | scope missing
+            {$limit: 1000}, READ, LIMIT                                                   | a limit before the scope
+            {$limit: 9007199254740992}, {$project: {_id: 0, total: 1}}, LIMIT             | scope missing
             SCOPE, LIMIT                                                                  | projection missing
             SCOPE, {$set: {total: '$margin'}}, {$project: {_id: 0, total: 1}}, LIMIT      | projection missing
             SCOPE, {$group: {_id: '$margin'}}, LIMIT                                      | unreadable path

@@ -1,13 +1,18 @@
 package dev.porthole.promise;
 
 import static dev.porthole.command.Tool.AGGREGATE;
+import static dev.porthole.command.Tool.DISTINCT;
+import static dev.porthole.command.Tool.FIND;
+import static dev.porthole.promise.Scene.ofAcme;
 import static dev.porthole.promise.Scene.open;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.mongodb.client.MongoClient;
 import dev.porthole.demo.mongo.LocalMongo;
 import java.util.List;
 import org.bson.BsonDocument;
+import org.bson.BsonString;
 import org.junit.jupiter.api.Test;
 
 /** Collections that compare text without regard to case. */
@@ -46,6 +51,46 @@ class CollationTest extends SceneTestBase {
                     .contains("collation");
             assertThat(scene.aggregate("plain", "{$unionWith: 'missing'}")).hasSize(1);
         }
+    }
+
+    @Test
+    void anExpressionOnATimeSeriesKeepsItsCollation() {
+        assumeTrue(server().cluster() == null, "a time series is not sharded by _id");
+        String reading = "{ts: {$date: '2026-01-01T00:00:00Z'}, n: %d, state: '%s'}";
+        for (String name : List.of("scoped", "whole")) {
+            scene.database()
+                    .runCommand(CREATE.clone()
+                            .append("create", new BsonString(name))
+                            .append("timeseries", BsonDocument.parse("{timeField: 'ts'}")));
+            String rules = name.equals("whole")
+                    ? open("n", "state")
+                    : open("n") + ", requiredFilter: {$expr: {$ne: ['$state', 'secret']}}";
+            scene.expose(name, rules, reading.formatted(1, "open"), reading.formatted(2, "Secret"));
+        }
+
+        assertThat(scene.rows(FIND, "scoped", "")).isEqualTo(Scene.expected("{n: 1}"));
+        assertThat(scene.count("scoped", "{n: {$gt: 0}}")).isOne();
+        assertThat(scene.aggregate("scoped", "{$group: {_id: '$n'}}")).isEqualTo(Scene.expected("{_id: 1}"));
+        assertThat(scene.aggregate("whole", "{$match: {n: 0}}", "{$unionWith: 'scoped'}"))
+                .isEqualTo(Scene.expected("{n: 1}"));
+        assertThat(scene.count("whole", "{$expr: {$eq: ['$state', 'secret']}}")).isOne();
+    }
+
+    @Test
+    void anIndexOfAnotherCollationDoesNotRankByTheScopesSpelling() {
+        scene.database().runCommand(CREATE);
+        scene.expose(
+                "tickets",
+                ofAcme("_id", "n", "s"),
+                "{_id: 1, n: 1, s: 'x', tenant: 'acme'}",
+                "{_id: 2, n: 1, s: 'X', tenant: 'ACME'}");
+        scene.database()
+                .runCommand(
+                        BsonDocument.parse(
+                                "{createIndexes: 'tickets', indexes: [{name: 'i', key: {n: 1, tenant: 1}, collation: {locale: 'simple'}}]}"));
+
+        assertThat(scene.call(DISTINCT, "tickets", "field: 's', filter: {n: 1}").text())
+                .contains("[\"x\"]");
     }
 
     @Test
