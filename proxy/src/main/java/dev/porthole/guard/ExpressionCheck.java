@@ -46,7 +46,7 @@ final class ExpressionCheck {
 
     private Typed expression(BsonValue value, Variables variables, Location at) {
         Typed checked = byKind(value, variables, at);
-        work.spend(checked.shape(), at);
+        work.spend(checked.shape().weight(), at);
         return checked;
     }
 
@@ -77,13 +77,14 @@ final class ExpressionCheck {
     }
 
     private static Shape shapeOf(BsonValue literal) {
-        return switch (literal.getBsonType()) {
+        Shape shape = switch (literal.getBsonType()) {
             case DOCUMENT, ARRAY -> Shape.ANY;
             case INT32 -> Shape.scalar(FieldType.INT);
             case STRING -> Shape.scalar(FieldType.STRING);
             case BOOLEAN -> Shape.scalar(FieldType.BOOL);
             default -> Shape.SCALAR;
         };
+        return Readings.hasOther(literal) ? shape.spelling(literal) : shape;
     }
 
     private List<Typed> list(BsonArray array, Variables variables, Location at) {
@@ -212,7 +213,7 @@ final class ExpressionCheck {
         }
         List<Typed> arguments = list(array, variables, at);
         return new Typed(
-                Comparisons.widen(call, arguments, at), operator.result().given(shapes(arguments)));
+                Comparisons.widen(call, arguments, work, at), operator.result().given(shapes(arguments)));
     }
 
     /** The uses of a throwing operator that are common in indexed filters, and that cannot throw. */

@@ -18,6 +18,7 @@ import org.bson.BsonDecimal128;
 import org.bson.BsonDocument;
 import org.bson.BsonDouble;
 import org.bson.BsonInt64;
+import org.bson.BsonString;
 import org.bson.BsonValue;
 import org.bson.types.Decimal128;
 import org.jspecify.annotations.Nullable;
@@ -82,6 +83,12 @@ final class Readings {
         }
         double number = value.asDouble().getValue();
         return Double.isFinite(number) && twinOrder(number) != 0 ? decimal(number) : null;
+    }
+
+    /** Whether it spells a date or an id, or has a decimal twin. */
+    static boolean hasOther(BsonValue literal) {
+        return (literal instanceof BsonString text ? typedText(text.getValue()) : decimalTwin(literal, Shape.ANY))
+                != null;
     }
 
     /** Positive where the decimal twin is the greater of the two. */

@@ -3,8 +3,11 @@ package dev.porthole.guard;
 import dev.porthole.command.FieldType;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import org.bson.BsonValue;
 import org.jspecify.annotations.Nullable;
 
 /** What is known of a value at some stage. An array has the shape of its elements, as a path passes through it. */
@@ -13,6 +16,9 @@ final class Shape {
     private static final long MAX_UNION = 4096;
 
     private static final int MAX_UNION_DEPTH = 200;
+
+    /** A shape that has passed this many literals takes no more. */
+    static final int MAX_LITERALS = 32;
 
     static final Shape ANY = new Shape(Map.of(), true, true, null, false);
     static final Shape SCALAR = new Shape(Map.of(), false, true, null, true);
@@ -26,10 +32,22 @@ final class Shape {
     private final boolean whole;
     private final @Nullable FieldType type;
     private final boolean single;
+    private final Set<BsonValue> literals;
     private final long size;
     private final int depth;
 
     private Shape(Map<String, Shape> fields, boolean open, boolean whole, @Nullable FieldType type, boolean single) {
+        this(fields, open, whole, type, single, Set.of());
+    }
+
+    private Shape(
+            Map<String, Shape> fields,
+            boolean open,
+            boolean whole,
+            @Nullable FieldType type,
+            boolean single,
+            Set<BsonValue> literals) {
+        this.literals = literals;
         this.fields = fields;
         this.open = open;
         this.whole = whole;
@@ -82,6 +100,15 @@ final class Shape {
         return open && type != null;
     }
 
+    /** The literals of the query that it may be, where they could stand for a value of another type. */
+    Set<BsonValue> literals() {
+        return literals;
+    }
+
+    Shape spelling(BsonValue literal) {
+        return new Shape(fields, open, whole, type, single, Set.of(literal));
+    }
+
     /** Whether it is never an array. */
     boolean isSingle() {
         return single;
@@ -95,7 +122,7 @@ final class Shape {
 
     /** This, or an array of these. */
     Shape many() {
-        return single ? new Shape(fields, open, whole, type, false) : this;
+        return single ? new Shape(fields, open, whole, type, false, literals) : this;
     }
 
     Shape withFields(Map<String, Shape> changed) {
@@ -161,7 +188,17 @@ final class Shape {
                 open || other.open,
                 whole && other.whole,
                 type == other.type ? type : null,
-                single && other.single);
+                single && other.single,
+                literalsWith(other.literals));
+    }
+
+    private Set<BsonValue> literalsWith(Set<BsonValue> others) {
+        if (others.isEmpty() || literals.size() > MAX_LITERALS) {
+            return literals;
+        }
+        Set<BsonValue> both = new LinkedHashSet<>(literals);
+        both.addAll(others);
+        return both;
     }
 
     private boolean isVast() {

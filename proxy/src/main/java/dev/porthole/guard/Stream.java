@@ -92,6 +92,11 @@ final class Stream {
         copies.putAll(originals);
     }
 
+    /** Whether it is the stream of any shape, on which a scope is checked. */
+    boolean isOfNoRead() {
+        return read == null;
+    }
+
     boolean isRowwise() {
         return rowwise;
     }

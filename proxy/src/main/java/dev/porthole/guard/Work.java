@@ -37,6 +37,11 @@ final class Work {
         return document;
     }
 
+    /** A scope is sent as it was written, so nothing in it is to be mended. */
+    boolean isScope() {
+        return stream.isOfNoRead();
+    }
+
     Hazard hazard() {
         return hazard;
     }
@@ -64,8 +69,8 @@ final class Work {
         return readsComputed;
     }
 
-    void spend(Shape result, Location at) {
-        context.spend(result.weight(), at);
+    void spend(long effort, Location at) {
+        context.spend(effort, at);
     }
 
     void markRandom() {

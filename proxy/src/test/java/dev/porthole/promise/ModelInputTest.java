@@ -96,6 +96,24 @@ class ModelInputTest {
         }
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            '2026-03-02'                                         | {$gte: ['$at', '$v']}  | 2
+            {$literal: '2026-03-02'}                             | {$gt: ['$v', '$at']}   | 1
+            '2026-03-02'                                         | {$gte: ['$day', '$v']} | 2
+            '6a9d01000000000000000002'                           | {$eq: ['$ref', '$v']}  | 1
+            25.31                                                | {$gt: ['$price', '$v']} | 2
+            {$cond: [{$eq: ['$n', 3]}, '2026-03-02', '2027-01-01']} | {$lt: ['$at', '$v']} | 2
+            {$cond: [{$eq: ['$n', 1]}, '$at', null]}             | {$gte: [{$ifNull: ['$v', '2026-03-02']}, '$at']} | 2
+            """)
+    void aPlainValueThatWasComputedIsComparedAsIfItStoodThere(String value, String test, int matches) {
+        for (String collection : COLLECTIONS) {
+            assertThat(scene.aggregate(collection, "{$set: {v: " + value + "}}", "{$match: {$expr: " + test + "}}"))
+                    .as(collection)
+                    .hasSize(matches);
+        }
+    }
+
     @Test
     void withoutATypeEachReadingAppliesToItsOwnTypeAndNegationsExcludeBoth() {
         assertThat(scene.count("mixed", "{v: 25.31}")).isEqualTo(2);
