@@ -3,8 +3,8 @@ package dev.porthole.caller;
 import com.nimbusds.jose.jwk.JWKSet;
 import com.nimbusds.jose.util.DefaultResourceRetriever;
 import com.nimbusds.jose.util.JSONObjectUtils;
+import dev.porthole.pem.Pem;
 import java.io.IOException;
-import java.io.InputStream;
 import java.net.HttpURLConnection;
 import java.net.URI;
 import java.net.URL;
@@ -13,7 +13,6 @@ import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.cert.Certificate;
-import java.security.cert.CertificateFactory;
 import java.text.ParseException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -99,22 +98,19 @@ final class KeyFetcher {
     }
 
     static SSLSocketFactory trusting(Path authorities) throws IOException {
-        try (InputStream pem = Files.newInputStream(authorities)) {
+        try {
             KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
             store.load(null, null);
-            for (Certificate certificate :
-                    CertificateFactory.getInstance("X.509").generateCertificates(pem)) {
+            for (Certificate certificate : Pem.certificates(Files.readAllBytes(authorities))) {
                 store.setCertificateEntry("authority-" + store.size(), certificate);
             }
-            if (store.size() == 0) {
-                throw new IOException("the CA file holds no certificate");
-            }
+
             TrustManagerFactory trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
             trust.init(store);
             SSLContext context = SSLContext.getInstance("TLS");
             context.init(null, trust.getTrustManagers(), null);
             return context.getSocketFactory();
-        } catch (GeneralSecurityException e) {
+        } catch (GeneralSecurityException | IllegalArgumentException e) {
             throw new IOException("the CA file does not hold PEM certificates", e);
         }
     }

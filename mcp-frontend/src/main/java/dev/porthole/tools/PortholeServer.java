@@ -37,7 +37,6 @@ public final class PortholeServer {
 
     /** Each request's transport context must be a {@link CallContext}. */
     public static McpRequestManager create(Gateway gateway, PageLimits pages) {
-
         return McpServer.builder()
                 .serverInfo(McpSchema.Implementation.builder(NAME, VERSION).build())
                 .instructions(INSTRUCTIONS)

@@ -21,6 +21,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
+import java.security.KeyStoreException;
 import java.security.PrivateKey;
 import java.security.cert.X509Certificate;
 import java.util.List;
@@ -90,6 +91,9 @@ final class ListenerTls {
                 throw new InvalidSettings(key.name(), "the key does not belong to the first certificate");
             }
             return loaded;
+        } catch (KeyStoreException e) {
+            throw new InvalidSettings(
+                    certificate.name(), "the chain must hold each certificate once, followed by its issuer's");
         } catch (IOException | GeneralSecurityException | IllegalArgumentException e) {
             throw new InvalidSettings(
                     key.name(),

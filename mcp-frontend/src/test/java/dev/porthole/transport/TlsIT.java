@@ -93,6 +93,18 @@ class TlsIT {
         assertThat(launcher().run().stderr()).contains("MCP_HTTP_TLS_KEY_PATH: the key does not belong");
     }
 
+    @Test
+    void aBrokenChainIsBlamedOnTheCertificate() throws Exception {
+        Identity identity = Identity.create("EC");
+        write("tls.crt", identity.certificate);
+        write("tls.key", identity.keys.getPrivate());
+        Files.writeString(
+                folder.resolve("tls.crt"),
+                Files.readString(folder.resolve("tls.crt")).repeat(2));
+
+        assertThat(launcher().run().stderr()).contains("MCP_HTTP_TLS_CERT_PATH: the chain must");
+    }
+
     private Launcher launcher() {
         return Depot.launcher()
                 .set("MCP_TRANSPORT", "http")

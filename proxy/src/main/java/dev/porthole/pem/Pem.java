@@ -10,6 +10,7 @@ import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
@@ -37,8 +38,10 @@ public final class Pem {
         List<X509Certificate> chain = new ArrayList<>();
         try {
             for (String block : blocks(file, "CERTIFICATE")) {
-                chain.add((X509Certificate) CertificateFactory.getInstance("X.509")
-                        .generateCertificate(new ByteArrayInputStream(block.getBytes(ISO_8859_1))));
+                // As DER, since the JDK's reader of PEM rejects the trust settings that OpenSSL may append.
+                byte[] der = Base64.getMimeDecoder().decode(block.replaceAll("-----[^-]+-----", ""));
+                chain.add((X509Certificate)
+                        CertificateFactory.getInstance("X.509").generateCertificate(new ByteArrayInputStream(der)));
             }
         } catch (CertificateException e) {
             throw new IllegalArgumentException("a certificate cannot be read", e);

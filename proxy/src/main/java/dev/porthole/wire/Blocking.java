@@ -13,6 +13,10 @@ public final class Blocking {
 
     private Blocking() {}
 
+    static void run(Runnable work) {
+        THREADS.execute(work);
+    }
+
     public static <T> CompletableFuture<T> call(Supplier<T> work) {
         return CompletableFuture.supplyAsync(work, THREADS);
     }

@@ -27,7 +27,7 @@ final class Login {
         sha1 = new Scram(Scram.Hash.SHA_1, user, password);
         sha256 = new Scram(Scram.Hash.SHA_256, user, password);
         if (!password.isEmpty()) {
-            Blocking.call(sha256::preload);
+            Blocking.run(sha256::preload);
         }
     }
 

@@ -61,13 +61,12 @@ final class Scram {
     }
 
     /** Finding the JDK's provider takes as long as deriving a key, and needs nothing of the server. */
-    boolean preload() {
+    void preload() {
         try {
             keyFactory();
             hmac(new byte[1], newNonce());
-            return true;
-        } catch (GeneralSecurityException toldAtLogin) {
-            return false;
+        } catch (GeneralSecurityException unavailable) {
+            // The login will meet this too, and report it.
         }
     }
 

@@ -9,7 +9,6 @@ import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.ssl.SslProvider;
 import io.netty.handler.ssl.util.InsecureTrustManagerFactory;
 import io.netty.util.concurrent.Future;
-import java.io.ByteArrayInputStream;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -41,7 +40,7 @@ public final class Tls {
                     "tlsCAFile",
                     authorities,
                     "holds no PEM certificate",
-                    pem -> builder.trustManager(new ByteArrayInputStream(pem)));
+                    pem -> builder.trustManager(Pem.certificates(pem)));
         }
         if (identity != null) {
             load(

@@ -2,11 +2,13 @@ package dev.porthole.cluster;
 
 import static dev.porthole.cluster.Authority.pem;
 import static dev.porthole.guard.PoolCommands.connectionStatus;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.porthole.demo.mongo.MongoProcess;
 import dev.porthole.demo.process.Loopback;
+import dev.porthole.pem.Pem;
 import dev.porthole.wire.Connector;
 import dev.porthole.wire.Transports;
 import dev.porthole.wire.WireFailure;
@@ -19,6 +21,7 @@ import java.security.KeyPair;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
+import org.bouncycastle.asn1.DERSequence;
 import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
 import org.bouncycastle.asn1.sec.ECPrivateKey;
 import org.bouncycastle.asn1.x509.SubjectPublicKeyInfo;
@@ -28,6 +31,7 @@ import org.bouncycastle.openssl.jcajce.JcaMiscPEMGenerator;
 import org.bouncycastle.openssl.jcajce.JcaPKCS8Generator;
 import org.bouncycastle.openssl.jcajce.JceOpenSSLPKCS8EncryptorBuilder;
 import org.bouncycastle.openssl.jcajce.JcePEMEncryptorBuilder;
+import org.bouncycastle.util.Arrays;
 import org.bouncycastle.util.io.pem.PemObject;
 import org.bson.BsonDocument;
 import org.junit.jupiter.api.AfterAll;
@@ -59,6 +63,9 @@ class TlsIT {
         write("foreign", new Authority("Test authority").issue("CN=porthole", rsa) + pkcs8);
         write("pkcs8", client + pkcs8);
         write("key-first", "Bag Attributes\n" + pkcs8 + client + authority.certificate());
+        byte[] withTrust = Arrays.concatenate(
+                Pem.certificates(client.getBytes(UTF_8)).get(0).getEncoded(), new DERSequence().getEncoded());
+        write("trusted", pem(new PemObject("TRUSTED CERTIFICATE", withTrust)) + pkcs8);
         write("pkcs1", client + pem(rsa.getPrivate()));
         write("sec1", sec1(ec) + authority.issue("CN=porthole", ec));
         BouncyCastleProvider provider = new BouncyCastleProvider();
@@ -107,7 +114,7 @@ class TlsIT {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"pkcs8", "key-first", "pkcs1", "sec1", "encrypted-pkcs8", "encrypted-pkcs1"})
+    @ValueSource(strings = {"pkcs8", "key-first", "trusted", "pkcs1", "sec1", "encrypted-pkcs8", "encrypted-pkcs1"})
     void aCertificateLogsInWhateverTheFormOfItsKey(String file) {
         String password = file.startsWith("encrypted") ? "&tlsCertificateKeyFilePassword=p%26ss" : "";
         String options = "authMechanism=MONGODB-X509&tlsCAFile=~bundle&tlsCertificateKeyFile=~" + file + password;
