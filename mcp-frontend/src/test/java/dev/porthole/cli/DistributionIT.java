@@ -13,6 +13,7 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -61,9 +62,17 @@ class DistributionIT {
         assertThat(folder.resolve("loaded.log")).content().contains("sun.nio.ch.SocketChannelImpl" + SHARED);
 
         Path archive = files().get(0);
+        byte[] whole = Files.readAllBytes(archive);
         Files.delete(archive);
-        Files.writeString(archive, "made by another JDK");
+        Files.writeString(
+                archive, "made by another JDK".repeat(whole.length / 10).substring(0, whole.length));
         assertAnswers(Map.of());
+
+        Files.write(archive, Arrays.copyOf(whole, whole.length / 2));
+        assertAnswers(Map.of());
+        Waiting.until(
+                "the cut archive is replaced",
+                () -> files().size() == 1 && files().get(0).toFile().length() > whole.length / 2);
     }
 
     @Test
