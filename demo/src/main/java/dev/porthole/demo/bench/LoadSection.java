@@ -68,11 +68,13 @@ final class LoadSection {
 
     private void measure(Load load) {
         List<Contender> ready = new ArrayList<>();
+        // A server that answers wrongly is left out, and the others are still measured.
         servers.forEach((contender, server) -> {
             if (contender.can(load)) {
                 attempt(contender.name() + ", " + load.name(), () -> {
-                    try (Meter meter = rig.meter(server)) {
-                        meter.settle(rig.calls(contender, load));
+                    try (Meter meter = rig.meter(server, server.connect(1))) {
+                        rig.calls(contender, load)
+                                .forEach(call -> call.make(meter.connections().get(0)));
                     }
                     ready.add(contender);
                 });
@@ -84,6 +86,7 @@ final class LoadSection {
                         rig.meter(Objects.requireNonNull(servers.get(contender))), rig.calls(contender, load)))
                 .toList();
         try {
+            Meter.settle(entrants, rig.options.window());
             List<Measurement> figures = Meter.inTurns(entrants, rig.options.window());
             for (int n = 0; n < ready.size(); n++) {
                 measured.put(new Cell(load.name(), ready.get(n).name()), figures.get(n));

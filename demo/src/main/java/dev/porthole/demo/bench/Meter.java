@@ -14,7 +14,8 @@ import java.util.TreeMap;
 record Meter(Running server, List<Connection> connections, ProcessHandle mongod, Duration window)
         implements AutoCloseable {
     private static final int WARM_UP_ROUNDS = 4;
-    private static final int MOST_SETTLING_SPELLS = 24;
+    private static final int CALM_ROUNDS = 3;
+    private static final int MOST_SETTLING_ROUNDS = 32;
     private static final Duration LONGEST_TURN = Duration.ofMillis(500);
 
     /** Some calls for a meter's server. */
@@ -28,16 +29,23 @@ record Meter(Running server, List<Connection> connections, ProcessHandle mongod,
         }
     }
 
-    /** Calls until the JIT has been all but idle for two spells in a row, or long enough to give up on that. */
-    void settle(List<Call> calls) {
+    /** Calls each in turn, equally long, until no JIT has been busy for a few rounds, or for long enough to give up. */
+    static void settle(List<Entrant> entrants, Duration window) {
         int calm = 0;
-        for (int spell = 0; calm < 2 && spell < MOST_SETTLING_SPELLS; spell++) {
-            calm = measure(calls, window.dividedBy(3)).isSettled() ? calm + 1 : 0;
+        for (int round = 0; calm < CALM_ROUNDS && round < MOST_SETTLING_ROUNDS; round++) {
+            calm++;
+            for (Entrant entrant : entrants) {
+                calm = entrant.meter
+                                .measure(entrant.calls, window.dividedBy(turnsIn(window)))
+                                .isSettled()
+                        ? calm
+                        : 0;
+            }
         }
     }
 
     Measurement settled(List<Call> calls) {
-        settle(calls);
+        settle(List.of(new Entrant(this, calls)), window);
         return measure(calls, window);
     }
 
@@ -56,9 +64,9 @@ record Meter(Running server, List<Connection> connections, ProcessHandle mongod,
 
     /** Measures each entrant for {@code length}, in short turns, so that a drift of the machine falls on all alike. */
     static List<Measurement> inTurns(List<Entrant> entrants, Duration length) {
-        long turns = Math.max(2, length.plus(LONGEST_TURN).minusNanos(1).dividedBy(LONGEST_TURN));
+        long turns = turnsIn(length);
         Duration turn = length.dividedBy(turns);
-        // A connection's first calls can cost more.
+        // The first calls after other work cost more.
         entrants.forEach(entrant -> entrant.meter.measure(entrant.calls, turn.dividedBy(5)));
         Map<Integer, Measurement> totals = new TreeMap<>();
         for (long round = 0; round < turns; round++) {
@@ -68,6 +76,10 @@ record Meter(Running server, List<Connection> connections, ProcessHandle mongod,
             }
         }
         return List.copyOf(totals.values());
+    }
+
+    private static long turnsIn(Duration length) {
+        return Math.max(2, length.plus(LONGEST_TURN).minusNanos(1).dividedBy(LONGEST_TURN));
     }
 
     /** Closes the connections. The server runs on. */

@@ -55,7 +55,7 @@ final class Rig implements AutoCloseable {
         inputs = new Inputs(database, data);
         String uri = mongo.createReader(READER, BenchCollection.DATABASE);
         Certificate certificate = Certificate.create(folder);
-        porthole = new PortholeServer(uri, options.javaOptions(), certificate, issuer);
+        porthole = new PortholeServer(uri, options.javaOptions(), certificate, issuer, folder);
         driver = new PlainDriver(uri);
         for (Contender contender : List.of(
                 porthole, new McpMongodb(uri), new Toolbox(uri, certificate), new MongodbMcpServer(uri), driver)) {

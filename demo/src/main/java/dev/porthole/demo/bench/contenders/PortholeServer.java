@@ -7,15 +7,14 @@ import dev.porthole.demo.bench.loads.Policies;
 import dev.porthole.demo.bench.traffic.Call;
 import dev.porthole.demo.client.Launcher;
 import dev.porthole.demo.client.Porthole;
-import dev.porthole.demo.process.Folders;
 import dev.porthole.demo.process.Loopback;
 import dev.porthole.demo.process.Programs;
 import dev.porthole.demo.process.Project;
+import java.io.FileInputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.UUID;
@@ -28,9 +27,11 @@ public final class PortholeServer implements Contender {
     private final String javaOptions;
     private final Certificate certificate;
     private final Issuer issuer;
+    private final Path auditPipe;
     private final String staticToken = UUID.randomUUID().toString();
 
-    public PortholeServer(String uri, String javaOptions, Certificate certificate, Issuer issuer) {
+    public PortholeServer(String uri, String javaOptions, Certificate certificate, Issuer issuer, Path folder) {
+        this.auditPipe = folder.resolve("audit");
         this.uri = uri;
         this.javaOptions = javaOptions;
         this.certificate = certificate;
@@ -56,6 +57,10 @@ public final class PortholeServer implements Contender {
     @Override
     public void prepare() {
         Programs.run(Project.launcher().toString(), "--make-archive");
+        Programs.run("mkfifo", auditPipe.toString());
+        Thread reader = new Thread(this::drainPipe, "audit-pipe");
+        reader.setDaemon(true);
+        reader.start();
     }
 
     /** Every HTTP setup takes this token, those with JWT too. */
@@ -73,6 +78,9 @@ public final class PortholeServer implements Contender {
                 .policy(Policies.withMasksAndClaims(loads, policySize))
                 .set("MCP_CALLER_CLAIMS", "{\"org\": \"" + BenchCollection.TENANT + "\"}")
                 .set("JAVA_OPTS", javaOptions);
+        if (setup == Setup.STDIO || setup == Setup.SIDECAR) {
+            launcher.set("MCP_AUDIT_PATH", auditPipe.toString());
+        }
         if (setup == Setup.STDIO) {
             return Running.onStdio(launcher.stdio().server());
         }
@@ -86,8 +94,7 @@ public final class PortholeServer implements Contender {
                     .set("MCP_AUTH_JWKS_URL", issuer.keysUrl());
         }
         if (setup == Setup.SIDECAR) {
-            launcher.set("MCP_ADMIN_PORT", Integer.toString(Loopback.freePort()))
-                    .set("MCP_AUDIT_PATH", drainedPipe().toString());
+            launcher.set("MCP_ADMIN_PORT", Integer.toString(Loopback.freePort()));
         }
         Porthole porthole = launcher.set("MCP_HTTP_AUTH_TOKEN", staticToken).http();
         return Running.onHttp(
@@ -97,23 +104,14 @@ public final class PortholeServer implements Contender {
                 setup.hasTls() ? certificate.client() : null);
     }
 
-    /** A named pipe that is read until its writer ends, as a container's runtime reads its stderr. */
-    private static Path drainedPipe() {
-        Path folder = Folders.temporary("pipe");
-        Path pipe = folder.resolve("audit");
-        Programs.run("mkfifo", pipe.toString());
-        Thread reader = new Thread(() -> {
-            try (InputStream lines = Files.newInputStream(pipe)) {
-                lines.transferTo(OutputStream.nullOutputStream());
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            } finally {
-                Folders.delete(folder);
-            }
-        });
-        reader.setDaemon(true);
-        reader.start();
-        return pipe;
+    /** Reads the pipe for as long as the benchmark runs, as a container's runtime or an MCP client reads stderr. */
+    private void drainPipe() {
+        // Open for writing too, so that it neither waits for a server nor ends with one.
+        try (RandomAccessFile lines = new RandomAccessFile(auditPipe.toFile(), "rw")) {
+            new FileInputStream(lines.getFD()).transferTo(OutputStream.nullOutputStream());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     @Override
