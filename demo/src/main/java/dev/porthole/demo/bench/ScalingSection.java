@@ -20,14 +20,17 @@ record ScalingSection(Rig rig) {
 
     void run() {
         Table table = new Table("Ten times the input", "From", "To", "Measure", "Before", "After");
-        rig.report.attempt("scaling of calls", () -> calls(table));
+        List<Step> usual = List.of(
+                Step.of(rig.loads::filterOf, 20), Step.of(rig.loads::pipelineOf, 15), Step.of(rig.loads::pageOf, 20));
+        rig.report.attempt("scaling of calls", () -> calls(usual, table));
+        // Up to about half the size that a request may have.
+        rig.report.attempt("scaling of large calls", () -> calls(List.of(Step.of(rig.loads::filterOf, 2000)), table));
         rig.report.attempt("scaling of the policy", () -> policy(table));
         rig.report.print(table);
     }
 
-    private void calls(Table table) {
-        List<Step> steps = List.of(
-                Step.of(rig.loads::filterOf, 20), Step.of(rig.loads::pipelineOf, 5), Step.of(rig.loads::pageOf, 20));
+    private void calls(List<Step> steps, Table table) {
+
         List<List<Call>> small = steps.stream()
                 .map(step -> rig.calls(rig.porthole, step.small()))
                 .toList();

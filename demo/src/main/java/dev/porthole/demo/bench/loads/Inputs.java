@@ -16,6 +16,9 @@ import org.bson.BsonValue;
 public final class Inputs {
     private static final int INPUTS = 128;
 
+    /** A very large question gets fewer inputs. */
+    private static final int MOST_CHARACTERS = 4 << 20;
+
     private final MongoDatabase database;
     private final DataSet data;
     private final Set<BenchCollection> written = EnumSet.noneOf(BenchCollection.class);
@@ -32,7 +35,11 @@ public final class Inputs {
             load.collections().forEach(this::require);
             Random random = new Random(data.seed() * 31 + name.hashCode());
             List<Input> drawn = new ArrayList<>();
-            for (int n = 0; n < INPUTS; n++) {
+            int count = Math.min(
+                    INPUTS,
+                    MOST_CHARACTERS
+                            / load.questions().get(0).arguments().toString().length());
+            for (int n = 0; n < count; n++) {
                 int index = n % load.questions().size();
                 String key = load.key().apply(random);
                 Question question = load.questions().get(index).withKey(key);
