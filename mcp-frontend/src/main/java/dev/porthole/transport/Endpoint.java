@@ -12,6 +12,7 @@ record Endpoint(
         Gateway gateway,
         HostRules hosts,
         CancellableCalls cancellable,
+        MessageMemory memory,
         String scheme,
         int maxBodyBytes) {
     static final String PATH = "/mcp";

@@ -8,6 +8,7 @@ import static io.netty.handler.codec.http.HttpResponseStatus.METHOD_NOT_ALLOWED;
 import static io.netty.handler.codec.http.HttpResponseStatus.NOT_FOUND;
 import static io.netty.handler.codec.http.HttpResponseStatus.OK;
 import static io.netty.handler.codec.http.HttpResponseStatus.REQUEST_ENTITY_TOO_LARGE;
+import static io.netty.handler.codec.http.HttpResponseStatus.TOO_MANY_REQUESTS;
 import static io.netty.handler.codec.http.HttpResponseStatus.UNSUPPORTED_MEDIA_TYPE;
 import static io.netty.handler.codec.http.HttpVersion.HTTP_1_1;
 
@@ -51,6 +52,9 @@ final class Exchange {
     /** A body that is held back must not carry a token past its end, or a role past a reload. */
     private static final long LOGIN_HOLDS_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
+    /** A call up to this weight is never refused, so that one caller's large calls cannot keep out another's. */
+    private static final int ORDINARY_WEIGHT = 128 * 1024;
+
     private final Endpoint endpoint;
     private final ChannelHandlerContext context;
     private final EventLoop loop;
@@ -65,6 +69,7 @@ final class Exchange {
     private byte[] body = NO_BYTES;
     private int bodyLength;
     private long admittedAt;
+    private int heldWeight;
     private boolean working;
     private boolean ended;
 
@@ -209,14 +214,32 @@ final class Exchange {
         part.readBytes(body, bodyLength, length - bodyLength);
         bodyLength = length;
         if (last) {
-            Message message = Message.parse(body.length == length ? body : Arrays.copyOf(body, length));
+            byte[] json = body.length == length ? body : Arrays.copyOf(body, length);
             body = NO_BYTES;
+            if (!takeMemory(json)) {
+                return;
+            }
+            Message message = Message.parse(json);
             if (System.nanoTime() - admittedAt < LOGIN_HOLDS_NANOS) {
                 receive(message, access);
             } else {
                 logIn(caller -> receive(message, caller));
             }
         }
+    }
+
+    private boolean takeMemory(byte[] json) {
+        int weight = MessageMemory.weigh(json);
+        if (weight <= ORDINARY_WEIGHT) {
+            return true;
+        } else if (!endpoint.memory().canEverHold(weight)) {
+            end(json(REQUEST_ENTITY_TOO_LARGE, Message.tooHeavy(json).reply()));
+        } else if (!endpoint.memory().tryTake(weight)) {
+            end(json(TOO_MANY_REQUESTS, Message.noRoom(json).reply()));
+        } else {
+            heldWeight = weight;
+        }
+        return !ended;
     }
 
     private void receive(Message message, Access caller) {
@@ -288,6 +311,10 @@ final class Exchange {
         ended = true;
         working = false;
         body = NO_BYTES;
+        if (heldWeight > 0) {
+            endpoint.memory().release(heldWeight);
+            heldWeight = 0;
+        }
         if (call != null) {
             call.dispose();
         }

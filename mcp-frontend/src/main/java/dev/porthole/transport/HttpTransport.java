@@ -43,6 +43,7 @@ public final class HttpTransport implements Transport {
                 gateway,
                 new HostRules(settings.allowedHosts(), address.getAddress()),
                 new CancellableCalls(),
+                new MessageMemory(),
                 tls == null ? "http://" : "https://",
                 maxBodyBytes);
         connections = new DefaultChannelGroup(loops.next());

@@ -57,6 +57,20 @@ sealed interface Message {
         return invalid(id, "the message is longer than " + maxBytes + " bytes (MCP_HTTP_MAX_BODY_BYTES)");
     }
 
+    static Invalid tooHeavy(byte[] json) {
+        return invalid(
+                RequestIds.find(new ByteArrayInputStream(json)),
+                "the message has too many parts for this server's memory. Split the query");
+    }
+
+    static Invalid noRoom(byte[] json) {
+        return new Invalid(
+                Replies.error(
+                        RequestIds.find(new ByteArrayInputStream(json)),
+                        ErrorCodes.INTERNAL_ERROR,
+                        "Other large calls are using the memory that this one needs. Retry in 5 seconds, one large call at a time"));
+    }
+
     private static Invalid invalid(@Nullable Object id, String reason) {
         return new Invalid(Replies.error(id, ErrorCodes.INVALID_REQUEST, "Invalid request: " + reason));
     }

@@ -24,7 +24,6 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -38,8 +37,7 @@ public final class StdioTransport implements Transport {
     private static final Logger LOG = LoggerFactory.getLogger(StdioTransport.class);
 
     private static final int MAX_RUNNING = 32;
-    private static final int BACKLOG_BYTES = 4 << 20;
-    private static final int LEAST_COST = 256;
+    private static final int MAX_BACKLOG = 16_384;
     private static final byte[] LISTS_CHANGED = """
             {"jsonrpc":"2.0","method":"notifications/tools/list_changed"}
             {"jsonrpc":"2.0","method":"notifications/resources/list_changed"}
@@ -49,7 +47,7 @@ public final class StdioTransport implements Transport {
     private final Gateway gateway;
     private final EventLoop loop;
     private final LineOutput output;
-    private final Semaphore backlog = new Semaphore(BACKLOG_BYTES);
+    private final MessageMemory backlog = new MessageMemory();
 
     private final CompletableFuture<Void> finished = new CompletableFuture<>();
 
@@ -103,16 +101,15 @@ public final class StdioTransport implements Transport {
                 if (isBlank(line)) {
                     continue;
                 }
-                Message message = line.length <= maxLineBytes
-                        ? Message.parse(line)
-                        : Message.oversized(
-                                RequestIds.find(new SequenceInputStream(new ByteArrayInputStream(line), lines)),
-                                maxLineBytes);
-                int cost = Math.max(LEAST_COST, Math.min(line.length, BACKLOG_BYTES));
-                if (!backlog.tryAcquire(cost)) {
+                int weight = MessageMemory.weigh(line);
+                boolean fits = line.length <= maxLineBytes && backlog.canEverHold(weight);
+                // A refusal keeps little but the id, which may be as long as the line.
+                int cost = backlog.shareOf(fits ? weight : line.length, MAX_BACKLOG);
+                if (!backlog.tryTake(cost)) {
                     handOver(burst);
-                    backlog.acquireUninterruptibly(cost);
+                    backlog.awaitAndTake(cost);
                 }
+                Message message = fits ? Message.parse(line) : refusal(line, lines, maxLineBytes);
                 burst.add(() -> receive(message, cost));
             }
         } catch (IOException | RejectedExecutionException e) {
@@ -120,6 +117,13 @@ public final class StdioTransport implements Transport {
         } finally {
             drain();
         }
+    }
+
+    private static Message refusal(byte[] start, LineInput rest, int maxLineBytes) {
+        return start.length <= maxLineBytes
+                ? Message.tooHeavy(start)
+                : Message.oversized(
+                        RequestIds.find(new SequenceInputStream(new ByteArrayInputStream(start), rest)), maxLineBytes);
     }
 
     /** Messages that arrived together go to the loop together, and never wait for input that has yet to come. */

@@ -18,7 +18,7 @@ public final class Depot {
             {"version": 1, "databases": {"depot": {"collections": {
               "parts": {"allowedFields": ["code", "label"], "filterableFields": ["code"], "sortableFields": ["code"],
                         "requiredFilter": {"tenant": "acme"}},
-              "held": {"allowedFields": ["code"]},
+              "held": {"allowedFields": ["code"], "filterableFields": ["code"]},
               "endless": {"allowedFields": ["code"]}}}}}""";
 
     /** Needs escapes twice over, and has characters of two, three and four bytes. */
