@@ -1,5 +1,9 @@
 package dev.porthole.transport;
 
+import static dev.porthole.transport.Responses.json;
+import static dev.porthole.transport.Responses.refusal;
+import static dev.porthole.transport.Responses.response;
+import static dev.porthole.transport.Responses.statusOf;
 import static io.netty.handler.codec.http.HttpResponseStatus.ACCEPTED;
 import static io.netty.handler.codec.http.HttpResponseStatus.BAD_REQUEST;
 import static io.netty.handler.codec.http.HttpResponseStatus.CONTINUE;
@@ -7,8 +11,6 @@ import static io.netty.handler.codec.http.HttpResponseStatus.FORBIDDEN;
 import static io.netty.handler.codec.http.HttpResponseStatus.METHOD_NOT_ALLOWED;
 import static io.netty.handler.codec.http.HttpResponseStatus.NOT_FOUND;
 import static io.netty.handler.codec.http.HttpResponseStatus.OK;
-import static io.netty.handler.codec.http.HttpResponseStatus.REQUEST_ENTITY_TOO_LARGE;
-import static io.netty.handler.codec.http.HttpResponseStatus.TOO_MANY_REQUESTS;
 import static io.netty.handler.codec.http.HttpResponseStatus.UNSUPPORTED_MEDIA_TYPE;
 import static io.netty.handler.codec.http.HttpVersion.HTTP_1_1;
 
@@ -18,7 +20,6 @@ import dev.porthole.gateway.Denial;
 import dev.porthole.tools.CallContext;
 import io.modelcontextprotocol.modern.JsonRpc.JSONRPCRequest;
 import io.modelcontextprotocol.modern.JsonRpc.JSONRPCResponse;
-import io.modelcontextprotocol.modern.McpSchema.ErrorCodes;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
@@ -34,7 +35,6 @@ import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpUtil;
 import io.netty.util.AsciiString;
 import io.netty.util.concurrent.Future;
-import java.util.Arrays;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
@@ -47,13 +47,9 @@ final class Exchange {
     private static final String METADATA = "/.well-known/oauth-protected-resource";
     private static final AsciiString SESSION = AsciiString.cached("Mcp-Session-Id");
     private static final AsciiString TRACE = AsciiString.cached("traceparent");
-    private static final byte[] NO_BYTES = {};
 
     /** A body that is held back must not carry a token past its end, or a role past a reload. */
     private static final long LOGIN_HOLDS_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
-
-    /** A call up to this weight is never refused, so that one caller's large calls cannot keep out another's. */
-    private static final int ORDINARY_WEIGHT = 128 * 1024;
 
     private final Endpoint endpoint;
     private final ChannelHandlerContext context;
@@ -62,14 +58,14 @@ final class Exchange {
     private final HttpHeaders headers;
     private final Consumer<FullHttpResponse> responder;
     private final Runnable resume;
+    private final RequestBody body;
 
     private @Nullable Access access;
     private @Nullable Disposable call;
     private @Nullable Runnable deregistration;
-    private byte[] body = NO_BYTES;
-    private int bodyLength;
+
     private long admittedAt;
-    private int heldWeight;
+
     private boolean working;
     private boolean ended;
 
@@ -87,6 +83,7 @@ final class Exchange {
         this.headers = head.headers();
         this.responder = responder;
         this.resume = resume;
+        this.body = new RequestBody(endpoint.maxBodyBytes(), endpoint.memory());
     }
 
     /** Whether it waits for a login or a call, rather than for the client. */
@@ -164,7 +161,7 @@ final class Exchange {
     }
 
     private void awaitBody(Access caller) {
-        if (hasMethod(HttpMethod.POST) && isJson() && fits(HttpUtil.getContentLength(head, 0L))) {
+        if (hasMethod(HttpMethod.POST) && isJson() && passes(body.checkRoomFor(HttpUtil.getContentLength(head, 0L)))) {
             access = caller;
             admittedAt = System.nanoTime();
             if (HttpUtil.is100ContinueExpected(head)) {
@@ -192,54 +189,24 @@ final class Exchange {
         return false;
     }
 
-    private boolean fits(long length) {
-        if (length <= endpoint.maxBodyBytes()) {
-            return true;
+    private boolean passes(@Nullable FullHttpResponse refusal) {
+        if (refusal != null) {
+            end(refusal);
         }
-        end(json(
-                REQUEST_ENTITY_TOO_LARGE,
-                Message.oversized(null, endpoint.maxBodyBytes()).reply()));
-        return false;
+        return refusal == null;
     }
 
     /** What follows a refusal is dropped. Closing on a client that is still sending could lose it the response. */
     void append(ByteBuf part, boolean last) {
-        int length = bodyLength + part.readableBytes();
-        if (ended || access == null || !fits(length)) {
+        if (ended || access == null || !passes(body.append(part, last)) || !last) {
             return;
         }
-        if (length > body.length) {
-            body = Arrays.copyOf(body, last ? length : Math.max(length, Math.min(2 * length, endpoint.maxBodyBytes())));
-        }
-        part.readBytes(body, bodyLength, length - bodyLength);
-        bodyLength = length;
-        if (last) {
-            byte[] json = body.length == length ? body : Arrays.copyOf(body, length);
-            body = NO_BYTES;
-            if (!takeMemory(json)) {
-                return;
-            }
-            Message message = Message.parse(json);
-            if (System.nanoTime() - admittedAt < LOGIN_HOLDS_NANOS) {
-                receive(message, access);
-            } else {
-                logIn(caller -> receive(message, caller));
-            }
-        }
-    }
-
-    private boolean takeMemory(byte[] json) {
-        int weight = MessageMemory.weigh(json);
-        if (weight <= ORDINARY_WEIGHT) {
-            return true;
-        } else if (!endpoint.memory().canEverHold(weight)) {
-            end(json(REQUEST_ENTITY_TOO_LARGE, Message.tooHeavy(json).reply()));
-        } else if (!endpoint.memory().tryTake(weight)) {
-            end(json(TOO_MANY_REQUESTS, Message.noRoom(json).reply()));
+        Message message = body.parse();
+        if (System.nanoTime() - admittedAt < LOGIN_HOLDS_NANOS) {
+            receive(message, access);
         } else {
-            heldWeight = weight;
+            logIn(caller -> receive(message, caller));
         }
-        return !ended;
     }
 
     private void receive(Message message, Access caller) {
@@ -291,17 +258,6 @@ final class Exchange {
         return new CancellableCalls.Key(caller.caller().id(), headers.get(SESSION), requestId);
     }
 
-    private static HttpResponseStatus statusOf(JSONRPCResponse reply) {
-        if (reply.error() == null) {
-            return OK;
-        }
-        return switch (reply.error().code()) {
-            case ErrorCodes.METHOD_NOT_FOUND -> NOT_FOUND;
-            case ErrorCodes.INTERNAL_ERROR -> OK;
-            default -> BAD_REQUEST;
-        };
-    }
-
     void refuse(HttpResponseStatus status, String reason) {
         end(refusal(status, reason));
     }
@@ -310,11 +266,7 @@ final class Exchange {
     void abandon() {
         ended = true;
         working = false;
-        body = NO_BYTES;
-        if (heldWeight > 0) {
-            endpoint.memory().release(heldWeight);
-            heldWeight = 0;
-        }
+        body.release();
         if (call != null) {
             call.dispose();
         }
@@ -330,25 +282,5 @@ final class Exchange {
         }
         abandon();
         responder.accept(response);
-    }
-
-    private FullHttpResponse refusal(HttpResponseStatus status, String reason) {
-        return json(status, Replies.error(null, ErrorCodes.INVALID_REQUEST, reason));
-    }
-
-    private FullHttpResponse json(HttpResponseStatus status, JSONRPCResponse reply) {
-        ByteBuf content = Replies.encode(reply, context.alloc().ioBuffer(Replies.expectedSize(reply)));
-        return response(status, HttpHeaderValues.APPLICATION_JSON, content);
-    }
-
-    private static FullHttpResponse response(HttpResponseStatus status, @Nullable AsciiString type, ByteBuf content) {
-        FullHttpResponse response = new DefaultFullHttpResponse(HTTP_1_1, status, content);
-        response.headers()
-                .addInt(HttpHeaderNames.CONTENT_LENGTH, content.readableBytes())
-                .add(HttpHeaderNames.CACHE_CONTROL, HttpHeaderValues.NO_STORE);
-        if (type != null) {
-            response.headers().add(HttpHeaderNames.CONTENT_TYPE, type);
-        }
-        return response;
     }
 }

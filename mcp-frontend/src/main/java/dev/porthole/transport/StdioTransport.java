@@ -13,11 +13,9 @@ import io.modelcontextprotocol.modern.McpSchema.ErrorCodes;
 import io.modelcontextprotocol.modern.server.McpRequestManager;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.EventLoop;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.io.SequenceInputStream;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,7 +35,7 @@ public final class StdioTransport implements Transport {
     private static final Logger LOG = LoggerFactory.getLogger(StdioTransport.class);
 
     private static final int MAX_RUNNING = 32;
-    private static final int MAX_BACKLOG = 16_384;
+
     private static final byte[] LISTS_CHANGED = """
             {"jsonrpc":"2.0","method":"notifications/tools/list_changed"}
             {"jsonrpc":"2.0","method":"notifications/resources/list_changed"}
@@ -48,7 +46,6 @@ public final class StdioTransport implements Transport {
     private final EventLoop loop;
     private final LineOutput output;
     private final MessageMemory backlog = new MessageMemory();
-
     private final CompletableFuture<Void> finished = new CompletableFuture<>();
 
     // Confined to the event loop.
@@ -76,7 +73,7 @@ public final class StdioTransport implements Transport {
             int maxLineBytes) {
         StdioTransport transport = new StdioTransport(server, gateway, loop, output);
         gateway.onPolicyChange(() -> loop.execute(transport::announceChange));
-        new Thread(() -> transport.read(new LineInput(input), maxLineBytes), "stdin").start();
+        new Thread(() -> transport.read(input, maxLineBytes), "stdin").start();
         return transport;
     }
 
@@ -93,62 +90,19 @@ public final class StdioTransport implements Transport {
         return finished;
     }
 
-    private void read(LineInput lines, int maxLineBytes) {
-        List<Runnable> burst = new ArrayList<>();
+    private void read(InputStream input, int maxLineBytes) {
         try {
-            while (nextLine(lines, burst)) {
-                byte[] line = lines.readNBytes(maxLineBytes + 1);
-                if (isBlank(line)) {
-                    continue;
-                }
-                int weight = MessageMemory.weigh(line);
-                boolean fits = line.length <= maxLineBytes && backlog.canEverHold(weight);
-                // A refusal keeps little but the id, which may be as long as the line.
-                int cost = backlog.shareOf(fits ? weight : line.length, MAX_BACKLOG);
-                if (!backlog.tryTake(cost)) {
-                    handOver(burst);
-                    backlog.awaitAndTake(cost);
-                }
-                Message message = fits ? Message.parse(line) : refusal(line, lines, maxLineBytes);
-                burst.add(() -> receive(message, cost));
-            }
+            new MessageInput(
+                            input,
+                            maxLineBytes,
+                            backlog,
+                            burst -> loop.execute(() -> burst.forEach(each -> receive(each.message(), each.cost()))))
+                    .readAll();
         } catch (IOException | RejectedExecutionException e) {
             LOG.warn("Stopped reading stdin: {}", e.getMessage());
         } finally {
             drain();
         }
-    }
-
-    private static Message refusal(byte[] start, LineInput rest, int maxLineBytes) {
-        return start.length <= maxLineBytes
-                ? Message.tooHeavy(start)
-                : Message.oversized(
-                        RequestIds.find(new SequenceInputStream(new ByteArrayInputStream(start), rest)), maxLineBytes);
-    }
-
-    /** Messages that arrived together go to the loop together, and never wait for input that has yet to come. */
-    private boolean nextLine(LineInput lines, List<Runnable> burst) throws IOException {
-        if (!lines.holdsNextLine()) {
-            handOver(burst);
-        }
-        return lines.nextLine();
-    }
-
-    private void handOver(List<Runnable> burst) {
-        if (!burst.isEmpty()) {
-            List<Runnable> messages = List.copyOf(burst);
-            burst.clear();
-            loop.execute(() -> messages.forEach(Runnable::run));
-        }
-    }
-
-    private static boolean isBlank(byte[] line) {
-        for (byte b : line) {
-            if (b != ' ' && b != '\t' && b != '\r') {
-                return false;
-            }
-        }
-        return true;
     }
 
     private void receive(Message message, int cost) {
