@@ -3,7 +3,7 @@ package dev.porthole.transport;
 import java.util.concurrent.Semaphore;
 
 /**
- * Bounds the heap that messages in flight hold together. Parsed, checked and rewritten, a query takes up to a hundred
+ * Bounds the heap that messages in flight hold together. Parsed, checked and rewritten, a query can take a hundred
  * times the size of its text, so a dozen large ones at once would otherwise end the process.
  */
 final class MessageMemory {

@@ -103,6 +103,11 @@ public final class CollectionFacts {
                 !collationOf(options).isEmpty());
     }
 
+    /** With what a plan tells of a collation that could not be listed. */
+    public CollectionFacts collatedIf(boolean planIsCollated) {
+        return new CollectionFacts(indexes, ordinary, idIsUnique, collation, planIsCollated);
+    }
+
     /** For an account that may only read the collection. */
     public static CollectionFacts unlisted(boolean idIsUnique, boolean collated) {
         return new CollectionFacts(List.of(), false, idIsUnique, null, collated);

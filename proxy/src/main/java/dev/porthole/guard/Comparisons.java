@@ -3,10 +3,7 @@ package dev.porthole.guard;
 import static dev.porthole.guard.Bson.call;
 
 import dev.porthole.command.Location;
-import dev.porthole.command.Refusal;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.function.BiFunction;
 import org.bson.BsonArray;
 import org.bson.BsonDateTime;
@@ -24,17 +21,12 @@ final class Comparisons {
     private static final BsonValue FIRST_DATE = new BsonDateTime(Long.MIN_VALUE);
     private static final BsonValue LAST_DATE = new BsonDateTime(Long.MAX_VALUE);
 
-    private static final int EFFORT_OF_A_CASE = 200;
-
     private Comparisons() {}
 
-    static BsonValue widen(BsonDocument call, List<Typed> arguments, Work work, Location at) {
+    static BsonValue widen(BsonDocument call, List<Typed> arguments, Location at) {
         String name = call.getFirstKey();
         return switch (name) {
-            case "$eq", "$ne", "$gt", "$gte", "$lt", "$lte", "$cmp" ->
-                arguments.stream().allMatch(argument -> argument.constant() == null)
-                        ? ofComputed(call, arguments, work, at)
-                        : binary(call, arguments, at);
+            case "$eq", "$ne", "$gt", "$gte", "$lt", "$lte", "$cmp" -> binary(call, arguments, at);
             case "$in" -> membership(call, arguments.get(0), arguments.get(1), at);
             case "$max",
                     "$min",
@@ -75,48 +67,6 @@ final class Comparisons {
             }
         }
         return expression;
-    }
-
-    /** A literal that came by way of a field, a default or a branch is compared as it would be if it stood here. */
-    private static BsonValue ofComputed(BsonDocument call, List<Typed> arguments, Work work, Location at) {
-        String name = call.getFirstKey();
-        List<Typed> bound = List.of(
-                new Typed(Bson.text("$$left"), arguments.get(0).shape()),
-                new Typed(Bson.text("$$right"), arguments.get(1).shape()));
-        BsonArray cases = new BsonArray();
-        for (int side = 0; side < 2 && !work.isScope(); side++) {
-            Set<BsonValue> literals = arguments.get(side).shape().literals();
-            if (literals.size() > Shape.MAX_LITERALS) {
-                throw new Refusal(
-                        at.index(side),
-                        "This may be any of more than " + Shape.MAX_LITERALS
-                                + " plain dates, ids or fractions. Write them"
-                                + " with their types, as {\"$date\": ...}, {\"$oid\": ...} or {\"$numberDecimal\": ...}.");
-            }
-            for (BsonValue literal : literals) {
-                work.spend(EFFORT_OF_A_CASE, at);
-                List<Typed> direct = new ArrayList<>(bound);
-                direct.set(side, new Typed(literal, Shape.SCALAR, literal));
-                cases.add(Bson.doc("case", call("$eq", bound.get(side).value(), literal))
-                        .append(
-                                "then",
-                                binary(
-                                        call(
-                                                name,
-                                                direct.get(0).value(),
-                                                direct.get(1).value()),
-                                        direct,
-                                        at)));
-            }
-        }
-        if (cases.isEmpty()) {
-            return call;
-        }
-        BsonDocument choice = Bson.doc("branches", cases)
-                .append("default", call(name, bound.get(0).value(), bound.get(1).value()));
-        BsonDocument variables = Bson.doc("left", arguments.get(0).value())
-                .append("right", arguments.get(1).value());
-        return Bson.doc("$let", Bson.doc("vars", variables).append("in", Bson.doc("$switch", choice)));
     }
 
     private static BsonValue binary(BsonDocument call, List<Typed> arguments, Location at) {

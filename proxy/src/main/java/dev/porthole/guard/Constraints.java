@@ -117,7 +117,23 @@ final class Constraints {
         }
     }
 
+    /** A choice that no field decides is made before the scan, so each outcome may be served by an index. */
+    private void addChoice(BsonDocument choice) {
+        BsonArray outcomes = Bson.list(choice.get("default", Bson.ZERO));
+        for (BsonValue branch : choice.getArray("branches", new BsonArray())) {
+            if (!(branch instanceof BsonDocument parts) || readsFields(parts.get("case", Bson.ZERO))) {
+                return;
+            }
+            outcomes.add(parts.get("then", Bson.ZERO));
+        }
+        addEither(outcomes, (outcome, into) -> into.addExpression(outcome));
+    }
+
     private void addExpression(BsonValue expression) {
+        if (expression instanceof BsonDocument call && call.get("$switch") instanceof BsonDocument choice) {
+            addChoice(choice);
+            return;
+        }
         if (!(expression instanceof BsonDocument call)
                 || call.isEmpty()
                 || !(call.get(call.getFirstKey()) instanceof BsonArray arguments)) {

@@ -20,6 +20,7 @@ final class Context {
     private final List<Read> reads = new ArrayList<>();
     private int stages;
     private long effort;
+    private int cases;
     private boolean random;
 
     Context(
@@ -82,6 +83,16 @@ final class Context {
         if (effort > Limits.MAX_EFFORT) {
             throw new Refusal(
                     at, "The query has too many expressions over objects this wide. Simplify it, or split it.");
+        }
+    }
+
+    void countCases(int more, Location at) {
+        cases += more;
+        if (cases > Limits.MAX_CASES) {
+            throw new Refusal(
+                    at,
+                    "Too many plain dates, ids or fractions reach comparisons through computed values. Write them with"
+                            + " their types, as {\"$date\": ...}, {\"$oid\": ...} or {\"$numberDecimal\": ...}.");
         }
     }
 

@@ -46,7 +46,7 @@ final class ExpressionCheck {
 
     private Typed expression(BsonValue value, Variables variables, Location at) {
         Typed checked = byKind(value, variables, at);
-        work.spend(checked.shape().weight(), at);
+        work.spend(checked.shape(), at);
         return checked;
     }
 
@@ -213,7 +213,8 @@ final class ExpressionCheck {
         }
         List<Typed> arguments = list(array, variables, at);
         return new Typed(
-                Comparisons.widen(call, arguments, work, at), operator.result().given(shapes(arguments)));
+                ComputedLiterals.widen(call, arguments, work, at),
+                operator.result().given(shapes(arguments)));
     }
 
     /** The uses of a throwing operator that are common in indexed filters, and that cannot throw. */

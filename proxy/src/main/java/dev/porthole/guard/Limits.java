@@ -24,6 +24,9 @@ final class Limits {
     /** Expressions, each counted by the fields of its result. The check runs on an event loop, and must stay short. */
     static final long MAX_EFFORT = 1_000_000;
 
+    /** Literals that are compared by way of a computed value. Each adds some 4 kB to the rewritten query. */
+    static final int MAX_CASES = 100;
+
     private static final int MAX_COMMAND_DEPTH = 190;
     /** MongoDB sorts by at most 32 keys, and one more settles ties. */
     static final int MAX_SORT_KEYS = 31;

@@ -149,8 +149,7 @@ final class Ordering {
     private boolean hasNoTies(BsonDocument sort) {
         for (Index index : facts.indexes) {
             if (index.unique()
-                    && index.paths().stream()
-                            .allMatch(path -> sort.containsKey(path) || constraints.on(path) == Bound.POINT)
+                    && index.paths().stream().allMatch(path -> sort.containsKey(path) || isFixed(index, path))
                     && (index.flat() || sort.isEmpty())) {
                 return true;
             }

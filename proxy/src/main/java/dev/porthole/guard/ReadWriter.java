@@ -36,6 +36,9 @@ final class ReadWriter {
     /** False where a filter beside the scope would decide whether the scope fails on a hidden document. */
     private final boolean mayMove;
 
+    /** On a time series, or a view of one, MongoDB 8.0 filters by expression without the collation, up to a barrier. */
+    private final boolean dropsCollation;
+
     private @Nullable BsonDocument sortInDoubt;
 
     private final Ordering.Role role;
@@ -48,6 +51,7 @@ final class ReadWriter {
         this.read = read;
         this.source = read.source();
         this.facts = rewrite.factsOf(read);
+        this.dropsCollation = facts.collated && !facts.idIsUnique;
         this.mayMove = !read.scoped.scopeMayThrow();
     }
 
@@ -64,8 +68,8 @@ final class ReadWriter {
     }
 
     private Written write(Order atEnd, boolean filtered) {
-        if (facts.collated && !facts.idIsUnique && filtersByExpression()) {
-            // On a time series, MongoDB 8.0 runs an $expr without the collation, unless a stage comes before it.
+        boolean scansAll = dropsCollation && Bson.hasKey(read.scoped.scope(), "$expr");
+        if (scansAll) {
             stages.add(StageWriter.BARRIER);
         }
         boolean moved = writeMatch();
@@ -91,25 +95,22 @@ final class ReadWriter {
                     && choice.streams()
                     && IndexRequirement.takesFirstRows(
                             steps, role == Ordering.Role.FIRST ? rewrite.pageEnd() : Long.MAX_VALUE);
-            IndexRequirement.check(read, facts, constraints, stopsEarly);
+            IndexRequirement.check(read, facts, scansAll ? new Constraints() : constraints, stopsEarly);
         }
         if (choice.sort() != null) {
             stages.add(doc("$sort", choice.sort()));
         }
         writeProjection();
         StageWriter writer = new StageWriter(rewrite, stages, needsBarrier, filteredOutside, facts.idIsUnique);
-        if (!mayMove) {
+        if (!mayMove || (dropsCollation && filtersRows())) {
             writer.barrier();
         }
         writer.write(steps, atEnd);
         return new Written(stages, choice.hint(), sortInDoubt, constraints.isServedBy(path -> true));
     }
 
-    private boolean filtersByExpression() {
-        return Bson.hasKey(read.scoped.scope(), "$expr")
-                || read.steps.stream()
-                        .anyMatch(step -> step instanceof Step.Match match
-                                && Bson.hasKey(Condition.all(match.conditions()), "$expr"));
+    private boolean filtersRows() {
+        return steps.stream().takeWhile(step -> !(step instanceof Step.Group)).anyMatch(Step.Match.class::isInstance);
     }
 
     /** Writes the scope with the conditions that may stand beside it, and tells whether there were any. */
@@ -119,7 +120,9 @@ final class ReadWriter {
             if (step instanceof Step.Match match) {
                 List<Condition> left = new ArrayList<>();
                 for (Condition condition : match.conditions()) {
-                    if (mayMove && condition.movable()) {
+                    if (mayMove
+                            && condition.movable()
+                            && !(dropsCollation && Bson.hasKey(condition.filter(), "$expr"))) {
                         moved.add(condition.filter());
                     } else if (!condition.aheadOnly()) {
                         left.add(condition);

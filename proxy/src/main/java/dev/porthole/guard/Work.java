@@ -69,8 +69,12 @@ final class Work {
         return readsComputed;
     }
 
-    void spend(long effort, Location at) {
-        context.spend(effort, at);
+    void spend(Shape result, Location at) {
+        context.spend(result.weight(), at);
+    }
+
+    void countCases(int more, Location at) {
+        context.countCases(more, at);
     }
 
     void markRandom() {

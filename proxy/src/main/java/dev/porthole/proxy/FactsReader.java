@@ -58,21 +58,24 @@ final class FactsReader {
     private void readOptions(List<BsonDocument> indexes) {
         ask(commands.listCollection(namespace), (listed, error) -> {
             BsonDocument options = listed.isEmpty() ? null : listed.get(0).getDocument("options", new BsonDocument());
-            if (!indexes.isEmpty()) {
+            if (!indexes.isEmpty() && options == null) {
+                readPlan(CollectionFacts.of(indexes, null, flat));
+            } else if (!indexes.isEmpty()) {
                 facts.trySuccess(CollectionFacts.of(indexes, options, flat));
             } else if (options != null) {
                 facts.trySuccess(CollectionFacts.withoutIndexes(options, isCollection(listed)));
             } else {
-                ask(commands.collectionType(namespace), (named, refused) -> readPlan(isCollection(named)));
+                ask(
+                        commands.collectionType(namespace),
+                        (named, refused) -> readPlan(CollectionFacts.unlisted(isCollection(named), false)));
             }
         });
     }
 
-    private void readPlan(boolean isCollection) {
+    private void readPlan(CollectionFacts known) {
         ask(
                 commands.explainScan(namespace),
-                (plan, error) -> facts.trySuccess(
-                        CollectionFacts.unlisted(isCollection, plan.stream().anyMatch(Plans::isCollated))));
+                (plan, error) -> facts.trySuccess(known.collatedIf(plan.stream().anyMatch(Plans::isCollated))));
     }
 
     private static boolean isCollection(List<BsonDocument> listed) {

@@ -74,6 +74,35 @@ class CollationTest extends SceneTestBase {
         assertThat(scene.aggregate("whole", "{$match: {n: 0}}", "{$unionWith: 'scoped'}"))
                 .isEqualTo(Scene.expected("{n: 1}"));
         assertThat(scene.count("whole", "{$expr: {$eq: ['$state', 'secret']}}")).isOne();
+        assertThat(scene.count("whole", "{n: 2, $expr: {$eq: ['$state', 'secret']}}"))
+                .isOne();
+        assertThat(scene.aggregate(
+                        "whole", "{$set: {x: {$eq: ['$state', 'secret']}}}", "{$match: {x: true}}", "{$count: 'c'}"))
+                .isEqualTo(Scene.expected("{c: 1}"));
+        assertThat(scene.aggregate("whole", "{$group: {_id: '$state'}}", "{$match: {_id: 'secret'}}"))
+                .hasSize(1);
+    }
+
+    @Test
+    void anAccountThatListsOnlyIndexesKeepsTheCollationOfATimeSeries() {
+        try (LocalMongo secured = LocalMongo.startSecured()) {
+            String reading = "{ts: {$date: '2026-01-01T00:00:00Z'}, m: 1, state: '%s'}";
+            for (String command : List.of(
+                    "{create: 'series', timeseries: {timeField: 'ts', metaField: 'm'}, collation: {locale: 'en', strength: 2}}",
+                    "{createIndexes: 'series', indexes: [{name: 'i', key: {m: 1}}]}",
+                    "{insert: 'series', documents: [" + reading.formatted("open") + ", " + reading.formatted("Secret")
+                            + "]}",
+                    "{createRole: 'lister', roles: [], privileges: [{resource: {db: 'DB', collection: ''}, actions: ['find', 'listIndexes']}]}",
+                    "{createUser: 'lister', pwd: 'lister', roles: ['lister']}")) {
+                secured.client()
+                        .getDatabase(scene.name)
+                        .runCommand(BsonDocument.parse(command.replace("DB", scene.name)));
+            }
+            scene.uri = "mongodb://lister:lister@" + secured.address() + "/" + scene.name;
+            scene.expose("series", open("m") + ", requiredFilter: {$expr: {$ne: ['$state', 'secret']}}");
+
+            assertThat(scene.count("series", "{}")).isOne();
+        }
     }
 
     @Test

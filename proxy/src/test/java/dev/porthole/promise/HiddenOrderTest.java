@@ -8,6 +8,7 @@ import static dev.porthole.promise.Scene.open;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import com.mongodb.client.model.IndexOptions;
 import java.util.List;
 import org.bson.BsonDocument;
 import org.junit.jupiter.api.BeforeEach;
@@ -97,6 +98,20 @@ class HiddenOrderTest extends SceneTestBase {
                 .index("files", "{'acl.org': 1, 'acl.role': 1}");
 
         assertThat(firstOfTwo("files", "{}")).contains("\"1.0\"");
+    }
+
+    @Test
+    void aUniqueIndexUnderAnArrayDoesNotMakeOneRowOfTwo() {
+        String row = "{_id: %d, acl: [{org: 'acme', role: '%2$s'}, {org: '%2$s', role: 'read'}]}";
+        scene.expose(
+                "files",
+                open("_id") + ", requiredFilter: {'acl.org': 'acme', 'acl.role': 'read'}",
+                row.formatted(1, "b"),
+                row.formatted(2, "a"));
+        scene.collection("files")
+                .createIndex(BsonDocument.parse("{'acl.org': 1, 'acl.role': 1}"), new IndexOptions().unique(true));
+
+        assertThat(scene.rows(FIND, "files", "limit: 1")).isEqualTo(Scene.expected("{_id: 1}"));
     }
 
     @Test

@@ -87,6 +87,8 @@ class IndexUseTest {
             AGGREGATE | shops  | pipeline: [{$lookup: {from: 'events', localField: '_id', foreignField: 'n', as: 'e'}}]
             AGGREGATE | shops  | pipeline: [{$lookup: {from: 'events', let: {k: '$_id'}, as: 'e', pipeline: [{$match: {$expr: {$eq: ['$n', '$$k']}}}]}}]
             AGGREGATE | shops  | pipeline: [{$lookup: {from: 'events', let: {k: '$_id'}, as: 'e', pipeline: [{$match: {$expr: {$and: [{$eq: ['$$k', '$n']}, {$gt: [{$strLenCP: '$code'}, 1]}]}}}]}}]
+            AGGREGATE | shops  | pipeline: [{$lookup: {from: 'events', let: {k: {$ifNull: ['$_id', 0.1]}}, as: 'e', pipeline: [{$match: {$expr: {$eq: ['$n', '$$k']}}}]}}]
+            AGGREGATE | shops  | pipeline: [{$lookup: {from: 'costly', let: {k: {$ifNull: ['$_id', 0.1]}}, as: 'e', pipeline: [{$match: {$expr: {$eq: ['$n', '$$k']}}}]}}]
             AGGREGATE | shops  | pipeline: [{$unionWith: {coll: 'events', pipeline: [{$match: {n: 7}}]}}]
             """)
     void aQueryThatAnIndexServesExaminesLittle(Tool tool, String collection, String arguments) {

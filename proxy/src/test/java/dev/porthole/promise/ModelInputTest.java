@@ -4,10 +4,12 @@ import static dev.porthole.command.Tool.FIND;
 import static dev.porthole.promise.Scene.expected;
 import static dev.porthole.promise.Scene.ofAcme;
 import static dev.porthole.promise.Scene.open;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.porthole.command.Tool;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -102,6 +104,11 @@ class ModelInputTest {
             {$literal: '2026-03-02'}                             | {$gt: ['$v', '$at']}   | 1
             '2026-03-02'                                         | {$gte: ['$day', '$v']} | 2
             '6a9d01000000000000000002'                           | {$eq: ['$ref', '$v']}  | 1
+            '2030-01-01'                                         | {$gt: ['$v', {$date: '2026-01-01T00:00:00Z'}]} | 3
+            '2026-03-02'                                         | {$in: ['$v', [{$date: '2026-03-02T00:00:00Z'}]]} | 3
+            '2026-03-02'                                         | {$in: ['$v', '$lines.at']} | 1
+            ['2026-03-01', '2026-03-09', '2026-03-03']           | {$in: ['$at', '$v']}   | 2
+            '2026-03-01'                                         | {$in: ['$at', ['$v', '2026-03-03']]} | 2
             25.31                                                | {$gt: ['$price', '$v']} | 2
             {$cond: [{$eq: ['$n', 3]}, '2026-03-02', '2027-01-01']} | {$lt: ['$at', '$v']} | 2
             {$cond: [{$eq: ['$n', 1]}, '$at', null]}             | {$gte: [{$ifNull: ['$v', '2026-03-02']}, '$at']} | 2
@@ -112,6 +119,22 @@ class ModelInputTest {
                     .as(collection)
                     .hasSize(matches);
         }
+    }
+
+    @Test
+    void tooManyComputedDatesAreRefusedWithTheirSpellingButATableOfRatesIsAnswered() {
+        String pipeline =
+                "pipeline: [{$set: {v: {$arrayElemAt: [[%s], '$n']}}}, {$match: {$expr: {$lt: ['$v', '$n']}}}]";
+        String dates = IntStream.range(0, 40)
+                .mapToObj(n -> "'" + (2000 + n) + "-01-01'")
+                .collect(joining(", "));
+        String rates = IntStream.range(0, 40).mapToObj(n -> "0." + n + "1").collect(joining(", "));
+
+        assertThat(scene.call(Tool.AGGREGATE, "untyped", pipeline.formatted(dates))
+                        .text())
+                .contains("$date");
+        assertThat(scene.rows(Tool.AGGREGATE, "untyped", pipeline.formatted(rates)))
+                .hasSize(3);
     }
 
     @Test
