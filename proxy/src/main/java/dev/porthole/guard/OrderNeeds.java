@@ -34,6 +34,9 @@ record OrderNeeds(boolean fixErrors, boolean collated) {
             return collated && !group.stage().containsKey("$count")
                     ? group.needs().or(Order.BLIND)
                     : group.needs();
+        } else if (step instanceof Step.Graph) {
+            // MongoDB caches its searches imperfectly, and so can find more for the first row than for the others.
+            return after.or(Order.BLIND);
         } else if (step instanceof Step.Facet facet) {
             return facet.branches().values().stream()
                     .map(branch -> along(branch, Order.FIXED).get(0))

@@ -88,6 +88,19 @@ class HiddenOrderTest extends SceneTestBase {
     }
 
     @Test
+    void aGraphLookupThatFindsMoreForItsFirstRowStartsAtTheFirstRow() {
+        scene.expose("nodes", open("_id", "links"), "{_id: 6, links: [{}, {to: 1}]}", "{_id: 7, links: [{to: null}]}");
+
+        assertThat(scene.aggregate(
+                        "orders",
+                        "{$match: {code: 'C'}}",
+                        "{$graphLookup: {from: 'nodes', startWith: null, connectFromField: '_id', connectToField: 'links.to', as: 'o'}}",
+                        "{$match: {'o._id': 6}}",
+                        "{$group: {_id: null, least: {$min: '$number'}}}"))
+                .isEqualTo(Scene.expected("{_id: null, least: 'N00'}"));
+    }
+
+    @Test
     void aScopeOnTwoFieldsOfOneArrayDoesNotFixBothKeys() {
         String row = "{_id: %d, acl: [{org: 'acme', role: 'read'}, {org: 'acme', role: '%s'}]}";
         scene.expose(
