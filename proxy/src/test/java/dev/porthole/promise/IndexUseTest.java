@@ -4,6 +4,7 @@ import static dev.porthole.command.Tool.FIND;
 import static dev.porthole.promise.Scene.ofAcme;
 import static dev.porthole.promise.Scene.open;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.porthole.command.Tool;
 import java.util.List;
@@ -87,8 +88,6 @@ class IndexUseTest {
             AGGREGATE | shops  | pipeline: [{$lookup: {from: 'events', localField: '_id', foreignField: 'n', as: 'e'}}]
             AGGREGATE | shops  | pipeline: [{$lookup: {from: 'events', let: {k: '$_id'}, as: 'e', pipeline: [{$match: {$expr: {$eq: ['$n', '$$k']}}}]}}]
             AGGREGATE | shops  | pipeline: [{$lookup: {from: 'events', let: {k: '$_id'}, as: 'e', pipeline: [{$match: {$expr: {$and: [{$eq: ['$$k', '$n']}, {$gt: [{$strLenCP: '$code'}, 1]}]}}}]}}]
-            AGGREGATE | shops  | pipeline: [{$lookup: {from: 'events', let: {k: {$ifNull: ['$_id', 0.1]}}, as: 'e', pipeline: [{$match: {$expr: {$eq: ['$n', '$$k']}}}]}}]
-            AGGREGATE | shops  | pipeline: [{$lookup: {from: 'costly', let: {k: {$ifNull: ['$_id', 0.1]}}, as: 'e', pipeline: [{$match: {$expr: {$eq: ['$n', '$$k']}}}]}}]
             AGGREGATE | shops  | pipeline: [{$unionWith: {coll: 'events', pipeline: [{$match: {n: 7}}]}}]
             """)
     void aQueryThatAnIndexServesExaminesLittle(Tool tool, String collection, String arguments) {
@@ -99,6 +98,16 @@ class IndexUseTest {
         assertThat(Math.max(sum(operations, "docsExamined"), sum(operations, "keysExamined")))
                 .as(() -> scene.explain(tool, collection, arguments).toJson())
                 .isLessThan(EVENTS / 25);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"events", "costly"})
+    void aJoinOnAVariableWithAPlainDefaultKeepsItsIndex(String joined) {
+        assumeTrue(Server.standalone().version() >= 7, "MongoDB 5.0 plans before it settles a $switch");
+
+        aQueryThatAnIndexServesExaminesLittle(Tool.AGGREGATE, "shops", """
+                pipeline: [{$lookup: {from: '%s', let: {k: {$ifNull: ['$_id', 0.1]}}, as: 'e',
+                  pipeline: [{$match: {$expr: {$eq: ['$n', '$$k']}}}]}}]""".formatted(joined));
     }
 
     private static int sum(List<BsonDocument> operations, String figure) {
