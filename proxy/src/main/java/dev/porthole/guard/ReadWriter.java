@@ -102,15 +102,16 @@ final class ReadWriter {
         }
         writeProjection();
         StageWriter writer = new StageWriter(rewrite, stages, needsBarrier, filteredOutside, facts.idIsUnique);
-        if (!mayMove || (dropsCollation && filtersRows())) {
+        if (barsAllSteps()) {
             writer.barrier();
         }
         writer.write(steps, atEnd);
         return new Written(stages, choice.hint(), sortInDoubt, constraints.isServedBy(path -> true));
     }
 
-    private boolean filtersRows() {
-        return steps.stream().takeWhile(step -> !(step instanceof Step.Group)).anyMatch(Step.Match.class::isInstance);
+    /** Whether the projection and a barrier must come before every step, however harmless. */
+    private boolean barsAllSteps() {
+        return !mayMove || (dropsCollation && steps.stream().anyMatch(Step.Match.class::isInstance));
     }
 
     /** Writes the scope with the conditions that may stand beside it, and tells whether there were any. */
@@ -180,7 +181,7 @@ final class ReadWriter {
     }
 
     private void writeProjection() {
-        Step next = steps.isEmpty() || !mayMove ? null : steps.get(0);
+        Step next = steps.isEmpty() || barsAllSteps() ? null : steps.get(0);
         if (next instanceof Step.Group group && group.direct()) {
             return;
         }

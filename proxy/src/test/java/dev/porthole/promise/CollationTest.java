@@ -79,8 +79,9 @@ class CollationTest extends SceneTestBase {
         assertThat(scene.aggregate(
                         "whole", "{$set: {x: {$eq: ['$state', 'secret']}}}", "{$match: {x: true}}", "{$count: 'c'}"))
                 .isEqualTo(Scene.expected("{c: 1}"));
-        assertThat(scene.aggregate("whole", "{$group: {_id: '$state'}}", "{$match: {_id: 'secret'}}"))
-                .hasSize(1);
+        assertThat(scene.aggregate(
+                        "whole", "{$group: {_id: '$state'}}", "{$match: {$expr: {$eq: ['$_id', 'secret']}}}"))
+                .isEqualTo(Scene.expected("{_id: 'Secret'}"));
     }
 
     @Test
