@@ -65,6 +65,8 @@ class LargeDocumentsIT {
         try (Porthole porthole = Launcher.of(mongo.uri() + "/?" + option, "archive")
                 .set("MONGODB_QUERY_TIMEOUT_MS", "100000")
                 .set("MONGODB_CONNECT_TIMEOUT_MS", "100000")
+                // One whole batch for each of a few calls would not fit.
+                .set("JAVA_OPTS", size > 1_000_000 ? "-Xmx32m" : "")
                 .policy(POLICY)
                 .http()) {
             Callable<Reply> find =

@@ -131,12 +131,14 @@ public final class Compressor extends ChannelOutboundHandlerAdapter {
         /** A back reference of three bytes stands for up to 64. */
         private static final int MAX_EXPANSION = 22;
 
-        /** Netty's decoder cannot resume within the length that opens the stream. */
-        private static final int PREAMBLE = 5;
+        /** The most bytes of a tag that can be left over from the slice before. */
+        private static final int LONGEST_TAG = 5;
 
         private final Consumer<ByteBuf> sink;
         private final Snappy snappy = new Snappy();
-        private final ByteBuf pending = Unpooled.buffer();
+        /** Netty's decoder would reserve the whole length that opens the stream, so it is given 1 in its place. */
+        private final ByteBuf pending = Unpooled.buffer().writeByte(1);
+
         private final ByteBuf window = Unpooled.buffer();
         private boolean started;
 
@@ -146,18 +148,19 @@ public final class Compressor extends ChannelOutboundHandlerAdapter {
 
         @Override
         public void expand(ByteBuf compressed) {
+            while (!started && compressed.isReadable()) {
+                // The length ends at its first byte without the high bit.
+                started = compressed.readByte() >= 0;
+            }
             while (compressed.isReadable()) {
                 int count = Math.min(SLICE, compressed.readableBytes());
                 pending.writeBytes(compressed, count);
-                started |= pending.readableBytes() >= PREAMBLE;
-                if (started) {
-                    int seen = window.writerIndex();
-                    // Netty's decoder does not grow its output for a back reference.
-                    window.ensureWritable(pending.readableBytes() + MAX_EXPANSION * (count + PREAMBLE));
-                    snappy.decode(pending, window);
-                    pending.discardReadBytes();
-                    sink.accept(window.slice(seen, window.writerIndex() - seen));
-                }
+                int seen = window.writerIndex();
+                // Netty's decoder does not grow its output for a back reference.
+                window.ensureWritable(pending.readableBytes() + MAX_EXPANSION * (count + LONGEST_TAG));
+                snappy.decode(pending, window);
+                pending.discardReadBytes();
+                sink.accept(window.slice(seen, window.writerIndex() - seen));
                 if (window.writerIndex() > 2 * WINDOW) {
                     window.readerIndex(window.writerIndex() - WINDOW).discardReadBytes();
                 }
