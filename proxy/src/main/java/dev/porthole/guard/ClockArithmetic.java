@@ -1,5 +1,6 @@
 package dev.porthole.guard;
 
+import dev.porthole.command.Bson;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;

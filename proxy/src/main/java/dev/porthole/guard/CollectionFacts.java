@@ -1,5 +1,6 @@
 package dev.porthole.guard;
 
+import dev.porthole.command.Bson;
 import dev.porthole.ejson.ExtendedJsonWriter;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,7 +1,8 @@
 package dev.porthole.guard;
 
-import static dev.porthole.guard.Bson.call;
+import static dev.porthole.command.Bson.call;
 
+import dev.porthole.command.Bson;
 import dev.porthole.command.Location;
 import java.util.List;
 import java.util.function.BiFunction;

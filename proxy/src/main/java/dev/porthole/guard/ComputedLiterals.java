@@ -1,8 +1,9 @@
 package dev.porthole.guard;
 
-import static dev.porthole.guard.Bson.call;
-import static dev.porthole.guard.Bson.doc;
+import static dev.porthole.command.Bson.call;
+import static dev.porthole.command.Bson.doc;
 
+import dev.porthole.command.Bson;
 import dev.porthole.command.Location;
 import java.util.ArrayList;
 import java.util.List;

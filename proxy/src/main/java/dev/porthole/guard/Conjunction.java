@@ -1,6 +1,6 @@
 package dev.porthole.guard;
 
-import static dev.porthole.guard.Bson.doc;
+import static dev.porthole.command.Bson.doc;
 
 import dev.porthole.command.Location;
 import dev.porthole.guard.Step.Condition;

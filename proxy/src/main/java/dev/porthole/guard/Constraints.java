@@ -1,5 +1,6 @@
 package dev.porthole.guard;
 
+import dev.porthole.command.Bson;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -1,9 +1,10 @@
 package dev.porthole.guard;
 
-import static dev.porthole.guard.Bson.ID;
-import static dev.porthole.guard.Bson.doc;
-import static dev.porthole.guard.Bson.text;
+import static dev.porthole.command.Bson.ID;
+import static dev.porthole.command.Bson.doc;
+import static dev.porthole.command.Bson.text;
 
+import dev.porthole.command.Bson;
 import dev.porthole.command.FieldPaths;
 import dev.porthole.command.Location;
 import dev.porthole.guard.Step.Flow;

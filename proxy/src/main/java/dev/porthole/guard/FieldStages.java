@@ -1,8 +1,9 @@
 package dev.porthole.guard;
 
+import static dev.porthole.command.Bson.doc;
 import static dev.porthole.command.Names.quote;
-import static dev.porthole.guard.Bson.doc;
 
+import dev.porthole.command.Bson;
 import dev.porthole.command.FieldPaths;
 import dev.porthole.command.Location;
 import dev.porthole.command.Names;

@@ -1,5 +1,6 @@
 package dev.porthole.guard;
 
+import dev.porthole.command.Bson;
 import dev.porthole.command.FieldPaths;
 import dev.porthole.guard.ExpressionGrammar.Nature;
 import dev.porthole.guard.ExpressionGrammar.Operator;

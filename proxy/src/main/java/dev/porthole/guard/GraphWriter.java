@@ -1,9 +1,10 @@
 package dev.porthole.guard;
 
 import static dev.porthole.command.Bounds.GRAPH_RESULT;
-import static dev.porthole.guard.Bson.doc;
-import static dev.porthole.guard.Bson.text;
+import static dev.porthole.command.Bson.doc;
+import static dev.porthole.command.Bson.text;
 
+import dev.porthole.command.Bson;
 import org.bson.BsonArray;
 import org.bson.BsonDocument;
 import org.bson.BsonValue;

@@ -1,5 +1,6 @@
 package dev.porthole.guard;
 
+import dev.porthole.command.Bson;
 import dev.porthole.command.Location;
 import dev.porthole.command.Namespace;
 import dev.porthole.command.PageLimits;

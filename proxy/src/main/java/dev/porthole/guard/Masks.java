@@ -1,10 +1,11 @@
 package dev.porthole.guard;
 
-import static dev.porthole.guard.Bson.call;
-import static dev.porthole.guard.Bson.cond;
-import static dev.porthole.guard.Bson.doc;
-import static dev.porthole.guard.Bson.text;
+import static dev.porthole.command.Bson.call;
+import static dev.porthole.command.Bson.cond;
+import static dev.porthole.command.Bson.doc;
+import static dev.porthole.command.Bson.text;
 
+import dev.porthole.command.Bson;
 import dev.porthole.policy.Mask;
 import java.util.LinkedHashMap;
 import java.util.Map;

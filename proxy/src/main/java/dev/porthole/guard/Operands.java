@@ -2,6 +2,7 @@ package dev.porthole.guard;
 
 import static dev.porthole.command.Names.quote;
 
+import dev.porthole.command.Bson;
 import dev.porthole.command.Location;
 import dev.porthole.command.Names;
 import dev.porthole.command.Refusal;

@@ -1,7 +1,8 @@
 package dev.porthole.guard;
 
-import static dev.porthole.guard.Bson.ID;
+import static dev.porthole.command.Bson.ID;
 
+import dev.porthole.command.Bson;
 import dev.porthole.command.FieldPaths;
 import dev.porthole.guard.CollectionFacts.Index;
 import dev.porthole.guard.Constraints.Bound;

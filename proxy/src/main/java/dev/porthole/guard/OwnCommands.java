@@ -1,9 +1,10 @@
 package dev.porthole.guard;
 
-import static dev.porthole.guard.Bson.doc;
-import static dev.porthole.guard.Bson.text;
+import static dev.porthole.command.Bson.doc;
+import static dev.porthole.command.Bson.text;
 
 import dev.porthole.command.Bounds;
+import dev.porthole.command.Bson;
 import dev.porthole.command.Namespace;
 import org.bson.BsonBoolean;
 import org.bson.BsonDocument;

@@ -1,5 +1,6 @@
 package dev.porthole.guard;
 
+import dev.porthole.command.Bson;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

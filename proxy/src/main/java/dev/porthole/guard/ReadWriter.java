@@ -1,7 +1,8 @@
 package dev.porthole.guard;
 
-import static dev.porthole.guard.Bson.doc;
+import static dev.porthole.command.Bson.doc;
 
+import dev.porthole.command.Bson;
 import dev.porthole.guard.Ordering.Choice;
 import dev.porthole.guard.Step.Condition;
 import dev.porthole.guard.Step.Hazard;

@@ -1,9 +1,10 @@
 package dev.porthole.guard;
 
-import static dev.porthole.guard.Bson.doc;
+import static dev.porthole.command.Bson.doc;
 
 import dev.porthole.command.Bounds;
 import dev.porthole.command.Bounds.Exposure;
+import dev.porthole.command.Bson;
 import dev.porthole.command.Location;
 import dev.porthole.command.Tool;
 import java.util.HashMap;

@@ -1,7 +1,8 @@
 package dev.porthole.guard;
 
-import static dev.porthole.guard.Bson.doc;
+import static dev.porthole.command.Bson.doc;
 
+import dev.porthole.command.Bson;
 import dev.porthole.command.FieldType;
 import dev.porthole.command.Location;
 import dev.porthole.guard.Step.Flow;

@@ -2,6 +2,7 @@ package dev.porthole.guard;
 
 import dev.porthole.command.Bounds;
 import dev.porthole.command.Bounds.Exposure;
+import dev.porthole.command.Bson;
 import dev.porthole.command.FieldPaths;
 import dev.porthole.command.FieldType;
 import dev.porthole.command.Namespace;

@@ -1,5 +1,6 @@
 package dev.porthole.guard;
 
+import dev.porthole.command.Bson;
 import dev.porthole.command.FieldType;
 import dev.porthole.command.Location;
 import dev.porthole.guard.Variables.Variable;

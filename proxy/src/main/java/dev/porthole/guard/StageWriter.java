@@ -1,9 +1,10 @@
 package dev.porthole.guard;
 
-import static dev.porthole.guard.Bson.ID;
-import static dev.porthole.guard.Bson.doc;
-import static dev.porthole.guard.Bson.text;
+import static dev.porthole.command.Bson.ID;
+import static dev.porthole.command.Bson.doc;
+import static dev.porthole.command.Bson.text;
 
+import dev.porthole.command.Bson;
 import dev.porthole.command.Refusal;
 import dev.porthole.guard.Step.Condition;
 import dev.porthole.guard.Step.Flow;

@@ -1,5 +1,6 @@
 package dev.porthole.guard;
 
+import dev.porthole.command.Bson;
 import java.util.List;
 import java.util.Map;
 import org.bson.BsonDocument;

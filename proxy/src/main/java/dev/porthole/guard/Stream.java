@@ -1,5 +1,6 @@
 package dev.porthole.guard;
 
+import dev.porthole.command.Bson;
 import dev.porthole.command.FieldPaths;
 import java.util.HashMap;
 import java.util.HashSet;
