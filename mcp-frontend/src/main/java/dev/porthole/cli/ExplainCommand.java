@@ -123,7 +123,7 @@ final class ExplainCommand extends OperatorCommand {
         return role.collections().values().stream()
                 .<String>mapMulti((rules, unmet) -> {
                     try {
-                        rules.scope().bind(claims);
+                        rules.scope().bind(claims, true);
                     } catch (Refusal refusal) {
                         unmet.accept(rules.namespace() + ": "
                                 + ExtendedJsonWriter.toJson(rules.scope().written()));

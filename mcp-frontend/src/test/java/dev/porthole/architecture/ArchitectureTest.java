@@ -30,7 +30,7 @@ class ArchitectureTest {
             .importPackages("dev.porthole");
 
     private static final DescribedPredicate<JavaClass> OURS = resideInAPackage("dev.porthole..");
-    private static final DescribedPredicate<JavaClass> VALUES = in("command", "ejson", "pem", "policy");
+    private static final DescribedPredicate<JavaClass> VALUES = in("command", "ejson", "pem", "policy", "scope");
     private static final DescribedPredicate<JavaClass> GUARD = in("guard");
     private static final DescribedPredicate<JavaClass> NETWORK = in("gate", "wire", "cluster");
     private static final DescribedPredicate<JavaClass> FACADE = in("proxy");

@@ -5,6 +5,7 @@ import com.mongodb.connection.ClusterType;
 import com.mongodb.connection.ServerDescription;
 import dev.porthole.command.Deployment;
 import dev.porthole.wire.Request;
+import java.util.IntSummaryStatistics;
 import org.bson.BsonDocument;
 
 /**
@@ -19,7 +20,7 @@ record Route(Server server, byte[] readPreference, long roundTripNanos, Deployme
             ServerDescription description,
             ClusterType type,
             ReadPreference preference,
-            int wireVersion) {
+            IntSummaryStatistics wireVersions) {
         return new Route(
                 server,
                 readPreferenceField(preference, type, description),
@@ -27,7 +28,8 @@ record Route(Server server, byte[] readPreference, long roundTripNanos, Deployme
                 new Deployment(
                         description.isShardRouter() || type == ClusterType.LOAD_BALANCED,
                         type == ClusterType.STANDALONE || preference.getName().startsWith("primary"),
-                        wireVersion));
+                        wireVersions.getMin(),
+                        wireVersions.getMax()));
     }
 
     private static byte[] readPreferenceField(ReadPreference preference, ClusterType type, ServerDescription server) {

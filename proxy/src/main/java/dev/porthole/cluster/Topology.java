@@ -14,6 +14,7 @@ import io.netty.util.concurrent.Future;
 import io.netty.util.concurrent.Promise;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.IntSummaryStatistics;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -367,14 +368,12 @@ final class Topology {
         }
         ClusterType type = started.discovery().type();
         List<ServerDescription> known = described(started);
-        int wireVersion = Integer.MAX_VALUE;
-        for (ServerDescription server : known) {
-            wireVersion = Math.min(wireVersion, server.getMaxWireVersion());
-        }
+        IntSummaryStatistics wireVersions =
+                known.stream().mapToInt(ServerDescription::getMaxWireVersion).summaryStatistics();
         for (ServerDescription candidate : started.selection().candidates(type, known, avoided)) {
             Server server = server(candidate.getAddress());
             if (server != null) {
-                found.add(Route.to(server, candidate, type, started.uri().readPreference(), wireVersion));
+                found.add(Route.to(server, candidate, type, started.uri().readPreference(), wireVersions));
             }
         }
         return found;

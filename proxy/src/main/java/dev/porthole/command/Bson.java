@@ -1,6 +1,7 @@
 package dev.porthole.command;
 
 import java.util.List;
+import java.util.Set;
 import org.bson.BsonArray;
 import org.bson.BsonDocument;
 import org.bson.BsonInt32;
@@ -12,6 +13,9 @@ import org.bson.codecs.BsonDocumentCodec;
 /** Shorthand for writing filters, expressions and stages. */
 public final class Bson {
     public static final String ID = "_id";
+    /** The fields of a DBRef, which start as operators do. */
+    public static final Set<String> DB_REF = Set.of("$ref", "$id", "$db");
+
     public static final BsonInt32 ZERO = new BsonInt32(0);
     public static final BsonInt32 ONE = new BsonInt32(1);
     public static final BsonString REMOVE = new BsonString("$$REMOVE");
@@ -46,6 +50,15 @@ public final class Bson {
 
     public static BsonDocument map(BsonValue input, String name, BsonValue body) {
         return doc("$map", doc("input", input).append("as", text(name)).append("in", body));
+    }
+
+    public static BsonDocument reduce(BsonValue input, BsonValue initial, BsonValue body) {
+        return doc(
+                "$reduce", doc("input", input).append("initialValue", initial).append("in", body));
+    }
+
+    public static BsonDocument filter(BsonValue input, BsonValue test) {
+        return doc("$filter", doc("input", input).append("cond", test));
     }
 
     public static BsonDocument hasType(BsonValue value, String type) {

@@ -1,9 +1,13 @@
 package dev.porthole.command;
 
 import java.util.Collection;
+import org.bson.BsonInt32;
+import org.jspecify.annotations.Nullable;
 
 /** Dotted field paths, where a path covers everything beneath it. */
 public final class FieldPaths {
+    private static final int MAX_POSITION_DIGITS = 9;
+
     private FieldPaths() {}
 
     public static String root(String path) {
@@ -45,6 +49,13 @@ public final class FieldPaths {
             }
         }
         return !segment.isEmpty();
+    }
+
+    /** The position that a part names, if it is one that an array can have. */
+    public static @Nullable BsonInt32 position(String segment) {
+        return isPosition(segment) && segment.length() <= MAX_POSITION_DIGITS
+                ? new BsonInt32(Integer.parseInt(segment))
+                : null;
     }
 
     /** Whether a part after the first could be an array position. */

@@ -1,5 +1,8 @@
 package dev.porthole.command;
 
+import java.util.List;
+import java.util.stream.Stream;
+
 /** The type of a field, or of its elements where it holds an array. The labels are those of {@code $type}. */
 public enum FieldType {
     STRING("string"),
@@ -23,6 +26,17 @@ public enum FieldType {
 
     FieldType(String label) {
         this.label = label;
+    }
+
+    /** Throws a Refusal if no type has this label. */
+    public static FieldType named(String label, Location at) {
+        for (FieldType type : values()) {
+            if (type.label.equals(label)) {
+                return type;
+            }
+        }
+        List<String> labels = Stream.of(values()).map(FieldType::label).toList();
+        throw new Refusal(at, "Unknown type " + Names.quote(label) + "." + Names.choices(label, labels));
     }
 
     public String label() {

@@ -51,6 +51,12 @@ public final class Names {
         return nearest == null ? "" : " Did you mean " + quote(nearest) + "?";
     }
 
+    /** As {@link #suggest}, but lists all the valid names where none is near. */
+    public static String choices(String name, Collection<String> valid) {
+        String nearest = suggest(name, valid);
+        return nearest.isEmpty() ? " Use one of: " + String.join(", ", valid) + "." : nearest;
+    }
+
     /** Edit distance in which swapping two neighbours counts once. */
     private static int distance(String a, String b) {
         // One flat array: the JVM makes an array of arrays many times more slowly.

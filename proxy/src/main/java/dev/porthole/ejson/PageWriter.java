@@ -33,6 +33,12 @@ public abstract class PageWriter implements Rows {
     /** Ends the reply. Call it once. */
     public abstract Page finish();
 
+    /** Whether the query found nothing. */
+    public abstract boolean isEmpty();
+
+    /** Whether the finished reply says that there are more rows. */
+    public abstract boolean hasMore();
+
     private static final class Count extends PageWriter {
         private static final byte[] N = ascii("n");
 
@@ -69,6 +75,16 @@ public abstract class PageWriter implements Rows {
             return new Page(ascii("{\"count\":" + count + "}"), 1);
         }
 
+        @Override
+        public boolean isEmpty() {
+            return count == 0;
+        }
+
+        @Override
+        public boolean hasMore() {
+            return false;
+        }
+
         private static BsonSerializationException notACount() {
             return new BsonSerializationException("the reply is not a count");
         }
@@ -98,6 +114,8 @@ public abstract class PageWriter implements Rows {
         private int seen;
         /** Reading stopped at a row too large to hold, so that more may follow it. */
         private boolean overflowed;
+
+        private boolean hasMore;
 
         Listing(boolean documents, long skip, int limit, int maxBytes, boolean repeatable) {
             this.documents = documents;
@@ -170,10 +188,20 @@ public abstract class PageWriter implements Rows {
             return new Page(out.toBytes(), rows);
         }
 
+        @Override
+        public boolean isEmpty() {
+            return seen == 0;
+        }
+
+        @Override
+        public boolean hasMore() {
+            return hasMore;
+        }
+
         /** Ends the reply after {@code rows} rows, and tells whether it fits. */
         private boolean close(int rows, @Nullable String note) {
             int consumed = note == null ? rows : Math.max(rows, 1);
-            boolean hasMore = seen > consumed || overflowed;
+            hasMore = seen > consumed || overflowed;
             out.truncate(ends[rows]);
             out.put(RETURNED);
             out.number(rows);

@@ -14,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.bson.BsonDocument;
 import org.bson.BsonValue;
@@ -52,9 +53,11 @@ final class Arguments {
         }
     }
 
-    String name(String argument) {
+    /** Spaces around a name are a slip, unless a name that has them {@code exists}. */
+    String name(String argument, Predicate<String> exists) {
         if (values.get(argument) instanceof String text && !text.isBlank()) {
-            return text.strip();
+            String stripped = text.strip();
+            return stripped.length() < text.length() && exists.test(text) ? text : stripped;
         }
         throw new Refusal(argument, quote(argument) + " is required, as a string. The describe tool lists the names.");
     }

@@ -1,12 +1,14 @@
 package dev.porthole.guard;
 
 import dev.porthole.command.Namespace;
+import dev.porthole.command.Refusal;
 import dev.porthole.command.Tool;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** A call that passed the check, bound to one caller's view. */
 public final class CheckedQuery {
@@ -15,6 +17,7 @@ public final class CheckedQuery {
     private final long skip;
     private final int limit;
     private final boolean repeatable;
+    private final @Nullable Refusal adviceIfEmpty;
     private final Set<Namespace> namespaces = new LinkedHashSet<>();
 
     CheckedQuery(Tool tool, Context context, long skip, int limit) {
@@ -22,6 +25,7 @@ public final class CheckedQuery {
         this.reads = context.reads();
         this.skip = skip;
         this.limit = limit;
+        this.adviceIfEmpty = context.adviceIfEmpty();
         this.repeatable = !context.isRandom();
         reads.forEach(read -> namespaces.add(read.source().namespace()));
     }
@@ -44,6 +48,11 @@ public final class CheckedQuery {
         return repeatable;
     }
 
+    /** What to tell the caller if nothing is found, since a value of the query is then likely to be a mistake. */
+    public @Nullable Refusal adviceIfEmpty() {
+        return adviceIfEmpty;
+    }
+
     public Set<Namespace> namespaces() {
         return namespaces;
     }
@@ -63,7 +72,7 @@ public final class CheckedQuery {
 
     /** Whether an error from MongoDB could be a scope's own, and so quote a hidden value. */
     boolean scopeMayThrow() {
-        return reads.stream().anyMatch(read -> read.scoped.scopeMayThrow());
+        return reads.stream().anyMatch(read -> read.source().scopeMayThrow);
     }
 
     /** The command to send. It only narrows, but for joins that cannot be made safe and scans that are forbidden. */

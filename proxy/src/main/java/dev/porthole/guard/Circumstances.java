@@ -34,8 +34,7 @@ public record Circumstances(
     }
 
     public Circumstances withoutHints() {
-        Deployment anyMember = new Deployment(deployment.sharded(), false, deployment.wireVersion());
-        return new Circumstances(anyMember, collections, maxTimeMs, fixErrors, plannersPick);
+        return new Circumstances(deployment.onAnyMember(), collections, maxTimeMs, fixErrors, plannersPick);
     }
 
     CollectionFacts of(Read read) {

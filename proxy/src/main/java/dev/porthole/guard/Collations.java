@@ -4,60 +4,33 @@ import static dev.porthole.command.Names.quote;
 
 import dev.porthole.command.Refusal;
 import java.util.List;
-import java.util.Set;
-import org.bson.BsonArray;
 import org.bson.BsonDocument;
-import org.bson.BsonValue;
 
-/** A joined collection is read under the collation of the first, which would change what its scope matches. */
+/** A command has one collation, and reading a collection under another than its own would change what matches. */
 final class Collations {
-    /** Beneath these, text that stops being equal to other text makes a filter match more. */
-    private static final Set<String> WIDENING =
-            Set.of("$ne", "$nin", "$not", "$nor", "$gt", "$gte", "$lt", "$lte", "$expr");
-
     private Collations() {}
 
-    /** Whether the command must name the simple collation. Refuses a join that no one collation can serve. */
-    static boolean joinUnderSimple(List<Read> reads, Circumstances circumstances) {
-        Read listed = null;
-        boolean anyUnknown = circumstances.of(reads.get(0)) == CollectionFacts.ABSENT;
+    /** The collation that all these collections have; empty for the simple one. Refuses a join that has none. */
+    static BsonDocument shared(List<Read> reads, Circumstances circumstances) {
+        BsonDocument shared = null;
         for (Read read : reads) {
             CollectionFacts facts = circumstances.of(read);
-            if (facts.collation == null) {
-                anyUnknown |= facts != CollectionFacts.ABSENT;
-            } else if (listed == null) {
-                listed = read;
-            } else if (!facts.collation.equals(circumstances.of(listed).collation)) {
-                throw refusal(read);
+            if (facts == CollectionFacts.ABSENT) {
+                continue;
+            } else if (facts.collation == null) {
+                throw refusal(read, "since MongoDB does not tell Porthole its collation");
+            } else if (shared != null && !shared.equals(facts.collation)) {
+                throw refusal(read, "which compares text by another collation");
             }
+            shared = facts.collation;
         }
-        if (!anyUnknown && listed != null && circumstances.of(listed).collated) {
-            return false;
-        }
-        for (Read read : reads) {
-            if (circumstances.of(read).collated && couldWiden(read.scoped.scope(), false)) {
-                throw refusal(read);
-            }
-        }
-        return true;
+        return shared == null ? new BsonDocument() : shared;
     }
 
-    private static boolean couldWiden(BsonValue part, boolean beneathWidening) {
-        if (part instanceof BsonDocument document) {
-            return document.entrySet().stream()
-                    .anyMatch(entry ->
-                            couldWiden(entry.getValue(), beneathWidening || WIDENING.contains(entry.getKey())));
-        } else if (part instanceof BsonArray items) {
-            return items.stream().anyMatch(item -> couldWiden(item, beneathWidening));
-        }
-        return beneathWidening && part.isString();
-    }
-
-    private static Refusal refusal(Read read) {
+    private static Refusal refusal(Read read, String reason) {
         return new Refusal(
                 read.at,
-                quote(read.source().namespace().collection())
-                        + " cannot be joined with the rest of this query, which may compare text by another collation."
-                        + " Query them in separate calls.");
+                quote(read.source().namespace().collection()) + " cannot be joined with the rest of this query, "
+                        + reason + ". Query them in separate calls.");
     }
 }

@@ -11,10 +11,11 @@ import org.jspecify.annotations.Nullable;
 
 /** What the rewrite knows of a collection. Knowing nothing is safe, and only costs time. */
 public final class CollectionFacts {
-    public static final CollectionFacts UNKNOWN = unlisted(true, false);
+    /** The worst case: it may be a view, with any collation. */
+    public static final CollectionFacts UNKNOWN = ofViewOrSeries(null, true);
 
     /** It has no documents, so any collation suits it. */
-    public static final CollectionFacts ABSENT = unlisted(true, false);
+    public static final CollectionFacts ABSENT = new CollectionFacts(List.of(), false, true, null, false, false);
 
     private static final BsonDocument SIMPLE = new BsonDocument();
 
@@ -38,22 +39,27 @@ public final class CollectionFacts {
     /** Whether the indexes are all that can order a scan, which does not hold for a view or a time series. */
     final boolean ordinary;
 
-    /** False for a view and a time series, whose rows may repeat an {@code _id} or have none. */
+    /** False where it may be a view or a time series, whose rows may repeat an {@code _id} or have none. */
     final boolean idIsUnique;
 
     /** Empty for the simple collation, and null where it is not known. */
     final @Nullable BsonDocument collation;
 
-    /** Whether its collation is known not to be the simple one. */
-    final boolean collated;
+    /** Whether it may have an index that leaves out the documents which lack its keys. */
+    final boolean maybeSparse;
+
+    /** Whether it may be a time series, or a view of one. */
+    final boolean maybeSeries;
 
     private CollectionFacts(
             List<Index> indexes,
             boolean ordinary,
             boolean idIsUnique,
             @Nullable BsonDocument collation,
-            boolean collated) {
-        this.collated = collated;
+            boolean maybeSparse,
+            boolean maybeSeries) {
+        this.maybeSeries = maybeSeries;
+        this.maybeSparse = maybeSparse;
         this.idIsUnique = idIsUnique;
         this.indexes = indexes;
         this.ordinary = ordinary;
@@ -64,19 +70,18 @@ public final class CollectionFacts {
      * Reads what MongoDB said of a collection.
      *
      * @param listed the rows of {@code listIndexes}
-     * @param options the collection's options from {@code listCollections}, if they were read
+     * @param collation as {@link #collationOf} gives it, or null where it is not known
      * @param flat the key patterns of the indexes that are not multikey
      */
-    public static CollectionFacts of(List<BsonDocument> listed, @Nullable BsonDocument options, Set<String> flat) {
+    public static CollectionFacts of(List<BsonDocument> listed, @Nullable BsonDocument collation, Set<String> flat) {
         BsonDocument primary = primaryIndex(listed);
-        BsonDocument holder = primary != null ? primary : options;
-        BsonDocument collation = holder == null ? null : collationOf(holder);
+
         List<Index> indexes = new ArrayList<>();
         for (BsonDocument index : listed) {
             BsonDocument keys = index.getDocument("key");
             boolean searchable = !flag(index, "hidden")
                     && !index.containsKey("partialFilterExpression")
-                    && (collation == null || collation.equals(collationOf(index)));
+                    && collationOf(index).equals(collation);
             boolean complete = searchable && isHintable(index, listed);
             boolean isId = keys.keySet().equals(Set.of(Bson.ID));
             indexes.add(new Index(
@@ -90,28 +95,26 @@ public final class CollectionFacts {
         boolean idIsUnique = listed.stream()
                 .anyMatch(index -> index.getDocument("key").keySet().equals(Set.of(Bson.ID))
                         && (flag(index, "unique") || index.equals(primary)));
-        return new CollectionFacts(
-                indexes, primary != null, idIsUnique, collation, collation != null && !collation.isEmpty());
+        boolean sparse = listed.stream().anyMatch(index -> !listsEveryDocument(index));
+        return new CollectionFacts(indexes, primary != null, idIsUnique, collation, sparse, !idIsUnique);
     }
 
-    /** For a view, or for an account that may list collections but not indexes. */
-    public static CollectionFacts withoutIndexes(BsonDocument options, boolean idIsUnique) {
-        return new CollectionFacts(
-                List.of(),
-                false,
-                idIsUnique,
-                collationOf(options),
-                !collationOf(options).isEmpty());
+    /** For a collection proper, whose indexes the account may not list. */
+    public static CollectionFacts withoutIndexes(@Nullable BsonDocument collation) {
+        return new CollectionFacts(List.of(), false, true, collation, true, false);
     }
 
-    /** With what a plan tells of a collation that could not be listed. */
-    public CollectionFacts collatedIf(boolean planIsCollated) {
-        return new CollectionFacts(indexes, ordinary, idIsUnique, collation, planIsCollated);
+    public static CollectionFacts ofViewOrSeries(@Nullable BsonDocument collation, boolean maybeSeries) {
+        return new CollectionFacts(List.of(), false, false, collation, true, maybeSeries);
     }
 
-    /** For an account that may only read the collection. */
-    public static CollectionFacts unlisted(boolean idIsUnique, boolean collated) {
-        return new CollectionFacts(List.of(), false, idIsUnique, null, collated);
+    public boolean isCollationKnown() {
+        return collation != null;
+    }
+
+    /** Whether it may hold unlike texts to be equal. */
+    boolean mayCollate() {
+        return collation == null ? this != ABSENT : !collation.isEmpty();
     }
 
     /** An index's keys as text, since documents are equal whatever the order of their keys. */
@@ -122,17 +125,21 @@ public final class CollectionFacts {
     /** Whether an index lists every document, and its key pattern names no other index. */
     public static boolean isHintable(BsonDocument index, List<BsonDocument> listed) {
         BsonDocument keys = index.getDocument("key");
-        return !flag(index, "sparse")
+        return listsEveryDocument(index)
                 && !flag(index, "hidden")
-                && !index.containsKey("partialFilterExpression")
-                && keys.entrySet().stream()
-                        .allMatch(key ->
-                                key.getValue().isNumber() && !key.getKey().endsWith("$**"))
                 && listed.stream()
                                 .filter(other ->
                                         patternOf(other.getDocument("key")).equals(patternOf(keys)))
                                 .count()
                         == 1;
+    }
+
+    private static boolean listsEveryDocument(BsonDocument index) {
+        return !flag(index, "sparse")
+                && !index.containsKey("partialFilterExpression")
+                && index.getDocument("key").entrySet().stream()
+                        .allMatch(key ->
+                                key.getValue().isNumber() && !key.getKey().endsWith("$**"));
     }
 
     /** The {@code _id} index of an ordinary collection, which has the collection's default collation. */
@@ -143,9 +150,17 @@ public final class CollectionFacts {
                 .orElse(null);
     }
 
-    private static BsonDocument collationOf(BsonDocument holder) {
+    /** The collation that an index, a collection's options or a plan name; empty for the simple one. */
+    public static BsonDocument collationOf(BsonDocument holder) {
         BsonDocument collation = holder.getDocument("collation", SIMPLE);
-        return Bson.text("simple").equals(collation.get("locale")) ? SIMPLE : collation;
+        return Bson.text("simple").equals(collation.get("locale")) ? SIMPLE : copyOf(collation);
+    }
+
+    /** A part of a raw reply would keep all of that reply in memory. */
+    private static BsonDocument copyOf(BsonDocument collation) {
+        BsonDocument copy = new BsonDocument();
+        copy.putAll(collation);
+        return copy;
     }
 
     private static boolean flag(BsonDocument index, String name) {

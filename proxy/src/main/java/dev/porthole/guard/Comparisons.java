@@ -24,11 +24,11 @@ final class Comparisons {
 
     private Comparisons() {}
 
-    static BsonValue widen(BsonDocument call, List<Typed> arguments, Location at) {
+    static BsonValue widen(BsonDocument call, List<Typed> arguments, Work work, Location at) {
         String name = call.getFirstKey();
         return switch (name) {
-            case "$eq", "$ne", "$gt", "$gte", "$lt", "$lte", "$cmp" -> binary(call, arguments, at);
-            case "$in" -> membership(call, arguments.get(0), arguments.get(1), at);
+            case "$eq", "$ne", "$gt", "$gte", "$lt", "$lte", "$cmp" -> binary(call, arguments, work, at);
+            case "$in" -> membership(call, arguments.get(0), arguments.get(1), work, at);
             case "$max",
                     "$min",
                     "$indexOfArray",
@@ -70,7 +70,7 @@ final class Comparisons {
         return expression;
     }
 
-    private static BsonValue binary(BsonDocument call, List<Typed> arguments, Location at) {
+    private static BsonValue binary(BsonDocument call, List<Typed> arguments, Work work, Location at) {
         String name = call.getFirstKey();
         int literalAt = arguments.get(0).constant() != null ? 0 : 1;
         Typed written = arguments.get(literalAt);
@@ -81,14 +81,16 @@ final class Comparisons {
         }
         Slips.inExpression(other.value(), literal, at.index(literalAt));
         if (!name.equals("$ne")) {
-            Readings.requireReadable(literal, other.shape(), at.index(literalAt));
+            work.requireReadable(literal, other.shape(), name.equals("$eq"), at.index(literalAt));
         }
         BiFunction<BsonValue, BsonValue, BsonValue> compare = (value, reading) -> {
             BsonValue spelt = reading.equals(literal) ? written.value() : reading;
             return literalAt == 0 ? call(name, spelt, value) : call(name, value, spelt);
         };
         List<BsonValue> readings = Readings.of(literal, other.shape());
-        if (readings.size() == 1 && Readings.decimalTwin(readings.get(0), other.shape()) == null) {
+        boolean equates = name.equals("$eq") || name.equals("$ne");
+        boolean keepsLiteral = equates && Readings.isKeptBeside(literal, readings.get(0), other.shape());
+        if (!keepsLiteral && readings.size() == 1 && Readings.decimalTwin(readings.get(0), other.shape()) == null) {
             return compare.apply(other.value(), readings.get(0));
         }
         BsonValue value = other.value().isString() ? other.value() : COMPARED;
@@ -100,6 +102,9 @@ final class Comparisons {
                     hasTypeOf(value, reading),
                     byNumberType(name, value, reading, other.shape(), compare),
                     widened);
+        }
+        if (keepsLiteral) {
+            widened = call(name.equals("$eq") ? "$or" : "$and", widened, compare.apply(value, literal));
         }
         return other.value().isString() ? widened : Bson.let("compared", other.value(), widened);
     }
@@ -146,12 +151,12 @@ final class Comparisons {
                 : call("$or", call("$and", test.holds(), then), call("$and", test.fails(), otherwise));
     }
 
-    private static BsonValue membership(BsonDocument call, Typed item, Typed list, Location at) {
+    private static BsonValue membership(BsonDocument call, Typed item, Typed list, Work work, Location at) {
         BsonValue literal = item.constant();
         if (literal == null && list.constant() instanceof BsonArray literals) {
             BsonArray readings = new BsonArray();
             for (BsonValue listed : literals) {
-                Readings.requireReadable(listed, item.shape(), at.index(1));
+                work.requireReadable(listed, item.shape(), true, at.index(1));
                 readings.addAll(Readings.equalTo(listed, item.shape()));
             }
             return readings.equals(literals) ? call : call("$in", item.value(), Bson.doc("$literal", readings));

@@ -25,12 +25,14 @@ final class ComputedLiterals {
     private record Case(int side, BsonValue literal) {}
 
     private final String name;
+    private final Work work;
     private final Location at;
     private final BsonDocument variables = new BsonDocument();
     private final List<Typed> operands = new ArrayList<>();
 
     /** Each operand is used many times, and so is bound. Two paths stay in place, where they keep their index. */
-    private ComputedLiterals(String name, List<Typed> arguments, Location at) {
+    private ComputedLiterals(String name, List<Typed> arguments, Work work, Location at) {
+        this.work = work;
         this.name = name;
         this.at = at;
         boolean inPlace = arguments.stream().allMatch(each -> each.value().isString());
@@ -49,9 +51,9 @@ final class ComputedLiterals {
         String name = call.getFirstKey();
         List<Case> cases = COMPARE.contains(name) && !work.isScope() ? casesOf(name, arguments, work, at) : List.of();
         if (cases.isEmpty()) {
-            return Comparisons.widen(call, arguments, at);
+            return Comparisons.widen(call, arguments, work, at);
         }
-        return new ComputedLiterals(name, arguments, at).write(cases);
+        return new ComputedLiterals(name, arguments, work, at).write(cases);
     }
 
     private static List<Case> casesOf(String name, List<Typed> arguments, Work work, Location at) {
@@ -103,6 +105,6 @@ final class ComputedLiterals {
     }
 
     private BsonValue compare(List<Typed> both) {
-        return Comparisons.widen(call(name, both.get(0).value(), both.get(1).value()), both, at);
+        return Comparisons.widen(call(name, both.get(0).value(), both.get(1).value()), both, work, at);
     }
 }

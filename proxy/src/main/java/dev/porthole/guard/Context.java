@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** What the checks of one call share: the caller's view, and what the call has used so far. */
 final class Context {
@@ -22,6 +23,7 @@ final class Context {
     private long effort;
     private int cases;
     private boolean random;
+    private @Nullable Refusal adviceIfEmpty;
 
     Context(
             Map<Namespace, CollectionRules> collections,
@@ -94,6 +96,15 @@ final class Context {
                     "Too many plain dates, ids or fractions reach comparisons through computed values. Write them with"
                             + " their types, as {\"$date\": ...}, {\"$oid\": ...} or {\"$numberDecimal\": ...}.");
         }
+    }
+
+    void adviseIfEmpty(Refusal advice) {
+        adviceIfEmpty = adviceIfEmpty == null ? advice : adviceIfEmpty;
+    }
+
+    @Nullable
+    Refusal adviceIfEmpty() {
+        return adviceIfEmpty;
     }
 
     void markRandom() {

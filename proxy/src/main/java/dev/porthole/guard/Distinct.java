@@ -24,7 +24,6 @@ import org.bson.BsonValue;
  * past 16 MB.
  */
 final class Distinct {
-    private static final int MAX_POSITION_DIGITS = 9;
 
     private Distinct() {}
 
@@ -44,8 +43,9 @@ final class Distinct {
         for (int i = 1; i < segments.length; i++) {
             // Each step of the path passes through one array, but not through an array within it.
             BsonValue inArray = Bson.REMOVE;
-            if (FieldPaths.isPosition(segments[i]) && segments[i].length() <= MAX_POSITION_DIGITS) {
-                inArray = Bson.call("$arrayElemAt", value, new BsonInt32(Integer.parseInt(segments[i])));
+            BsonInt32 position = FieldPaths.position(segments[i]);
+            if (position != null) {
+                inArray = Bson.call("$arrayElemAt", value, position);
             } else {
                 add(place, doc("$unwind", value));
             }

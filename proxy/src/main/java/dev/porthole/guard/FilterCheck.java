@@ -32,8 +32,10 @@ final class FilterCheck {
     }
 
     BsonDocument clause(String key, BsonValue value, String prefix, Location at) {
-        if (!key.startsWith("$") || (!prefix.isEmpty() && Operands.DB_REF.contains(key))) {
+        if (!key.startsWith("$")) {
             return condition(key, value, prefix, at);
+        } else if (!prefix.isEmpty() && Bson.DB_REF.contains(key)) {
+            return DbRefCondition.withPlainValues(condition(key, value, prefix, at), key, prefix, at);
         } else if (FilterGrammar.LOGICAL.contains(key)) {
             BsonArray branches = branches(value, at);
             for (int i = 0; i < branches.size(); i++) {
@@ -162,25 +164,18 @@ final class FilterCheck {
         }
         for (BsonValue value : operand instanceof BsonArray list ? list : List.of(operand)) {
             if (mustMatch) {
-                Readings.requireReadable(value, field.shape(), at);
+                work.requireReadable(value, field.shape(), !FilterGrammar.isRange(name), at);
             }
             if (value.isRegularExpression() && !Patterns.isTame(value)) {
                 work.mark(Hazard.SENSITIVE);
             }
             // Whether these match depends on the array elements that the projection drops.
-            if (field.isInPart() && matchesMissing(value)) {
+            if (field.isInPart() && FilterGrammar.matchesMissing(value)) {
                 work.markNeedsProjection();
             }
         }
         if (!field.shape().isWhole()) {
             work.markNeedsProjection();
         }
-    }
-
-    private static boolean matchesMissing(BsonValue value) {
-        return switch (value.getBsonType()) {
-            case NULL, UNDEFINED, MIN_KEY, MAX_KEY -> true;
-            default -> false;
-        };
     }
 }

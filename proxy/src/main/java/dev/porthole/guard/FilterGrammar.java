@@ -108,10 +108,18 @@ final class FilterGrammar {
         return RANGES.contains(name);
     }
 
+    /** Whether a comparison with this value can hold for a document that lacks the field. */
+    static boolean matchesMissing(BsonValue value) {
+        return switch (value.getBsonType()) {
+            case NULL, UNDEFINED, MIN_KEY, MAX_KEY -> true;
+            default -> false;
+        };
+    }
+
     /** Whether the value of a field in a filter is a set of operators, and not a value to equal. */
     static boolean hasOperators(BsonValue value) {
         return Bson.isOperator(value)
-                && !Operands.DB_REF.contains(value.asDocument().getFirstKey());
+                && !Bson.DB_REF.contains(value.asDocument().getFirstKey());
     }
 
     /** Whether the body of an {@code $elemMatch} is about each element, and not about its fields. */

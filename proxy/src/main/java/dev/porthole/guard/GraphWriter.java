@@ -5,6 +5,8 @@ import static dev.porthole.command.Bson.doc;
 import static dev.porthole.command.Bson.text;
 
 import dev.porthole.command.Bson;
+import dev.porthole.command.Names;
+import dev.porthole.command.Refusal;
 import org.bson.BsonArray;
 import org.bson.BsonDocument;
 import org.bson.BsonValue;
@@ -21,6 +23,7 @@ final class GraphWriter {
 
     static void write(Rewrite rewrite, Step.Graph graph, BsonArray stages) {
         Source source = graph.read().source();
+        requireSearchable(rewrite, graph);
         BsonDocument options = graph.options().clone();
         if (source.rules.requireIndex()) {
             Constraints constraints = new Constraints();
@@ -39,18 +42,46 @@ final class GraphWriter {
             BsonValue depth = doc(graph.depthField(), text("$$node." + DEPTH));
             found = Bson.map(found, "node", Bson.call("$mergeObjects", rest, depth));
         }
-        if (rewrite.canSortArrays()) {
-            found = Rewrite.sorted(found);
-        } else if (source.showsWhole(Bson.ID)) {
-            found = Bson.call("$setUnion", found);
-        }
+        found = rewrite.sorted(found);
         stages.add(doc("$replaceWith", doc(ROW, text("$$ROOT")).append("start", graph.startWith())));
         stages.add(doc("$graphLookup", options));
         stages.add(doc("$project", projection));
         if (!source.rules.masks().isEmpty()) {
             stages.add(graph.read().scoped.exposure().graphMasks());
         }
+        if (source.hasParts) {
+            HiddenTraces.closeGaps(
+                    source.readable.stream()
+                            .filter(path -> path.indexOf('.') >= 0)
+                            .map(path -> GRAPH_RESULT + "." + path)
+                            .toList(),
+                    stages);
+        }
         stages.add(doc("$addFields", doc(ROW + "." + graph.as(), found)));
         stages.add(doc("$replaceWith", text("$" + ROW)));
+    }
+
+    /** The search runs on stored documents, where neither a projection nor a barrier can come before it. */
+    private static void requireSearchable(Rewrite rewrite, Step.Graph graph) {
+        Source source = graph.read().source();
+        CollectionFacts facts = rewrite.factsOf(graph.read());
+        BsonDocument restriction = graph.options().getDocument("restrictSearchWithMatch", new BsonDocument());
+        String obstacle;
+        if (!facts.idIsUnique && !source.showsWhole(Bson.ID)) {
+            // It keeps one document for each _id, and so would show which of them share one.
+            obstacle = ", a view or a time series whose _id is not readable";
+        } else if (graph.searchesInPart() && rewrite.matchesNullThroughScalars()) {
+            obstacle = " by a connectToField whose parent is only partly readable";
+        } else if (rewrite.scanFaultsOf(graph.read()).misjudgesBuckets()) {
+            obstacle = ", a time series, before MongoDB 6.0";
+        } else if (rewrite.scanFaultsOf(graph.read()).affect(restriction)) {
+            obstacle = " with this restrictSearchWithMatch, which MongoDB would answer wrongly there";
+        } else {
+            return;
+        }
+        throw new Refusal(
+                graph.read().at,
+                "$graphLookup cannot search " + Names.quote(source.namespace().collection()) + obstacle
+                        + ". Use one $lookup for each level.");
     }
 }

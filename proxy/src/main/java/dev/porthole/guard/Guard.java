@@ -1,6 +1,7 @@
 package dev.porthole.guard;
 
 import dev.porthole.command.Bson;
+import dev.porthole.command.FieldPaths;
 import dev.porthole.command.Location;
 import dev.porthole.command.Namespace;
 import dev.porthole.command.PageLimits;
@@ -28,9 +29,12 @@ public final class Guard {
     public CheckedQuery check(Tool tool, Map<String, ?> values, Role role, Map<String, ?> claims) {
         Arguments arguments = new Arguments(tool, values);
         Map<Namespace, Source> known = sources.computeIfAbsent(role, absent -> new ConcurrentHashMap<>());
+        String database = arguments.name("database", name -> false);
+        String collection =
+                arguments.name("collection", name -> role.collections().containsKey(new Namespace(database, name)));
         Context context =
-                new Context(role.collections(), rules -> source(known, rules).bind(claims), arguments.name("database"));
-        Place place = Place.start(context, arguments.name("collection"), Location.of("collection"));
+                new Context(role.collections(), rules -> source(known, rules).bind(claims, false), database);
+        Place place = Place.start(context, collection, Location.of("collection"));
         if (tool == Tool.AGGREGATE) {
             StageGrammar.check(place, arguments.pipeline(), Location.of("pipeline"));
         } else {
@@ -41,7 +45,9 @@ public final class Guard {
         } else if (tool == Tool.COUNT) {
             GroupStages.count(place, Bson.text("n"), Location.of("filter"));
         } else if (tool == Tool.DISTINCT) {
-            Distinct.check(place, arguments.name("field"), Location.of("field"));
+            Source source = context.reads().get(0).source();
+            String field = arguments.name("field", name -> FieldPaths.covered(source.readable, name));
+            Distinct.check(place, field, Location.of("field"));
         }
         place.finish();
         long limit = tool == Tool.COUNT ? 1 : arguments.count("limit", 1, pages.defaultRows());

@@ -36,7 +36,9 @@ final class JoinStages {
         Place inner = enter(place, read, variables, at);
         if (byFields) {
             work.locate(Operands.path(options.get("localField", body), at.key("localField")), at.key("localField"));
-            requireJoinable(inner, options, "foreignField", at);
+            if (requireJoinable(inner, options, "foreignField", at).isInPart()) {
+                JoinRecheck.add(options, inner);
+            }
         }
         String as = Operands.path(options.get("as", body), at.key("as"));
         pipeline(inner, options, at);
@@ -76,7 +78,8 @@ final class JoinStages {
         Typed start = ExpressionCheck.check(work, options.get("startWith", body), at.key("startWith"));
         Place inner = enter(place, read, place.variables(), at);
         requireJoinable(inner, options, "connectFromField", at);
-        requireJoinable(inner, options, "connectToField", at);
+        boolean searchesInPart =
+                requireJoinable(inner, options, "connectToField", at).isInPart();
         options.computeIfPresent("maxDepth", (key, depth) -> new BsonInt64(Operands.count(depth, at.key(key), 0)));
         Work restriction = inner.work();
         options.computeIfPresent(
@@ -96,6 +99,7 @@ final class JoinStages {
                         start.value(),
                         as,
                         depthField,
+                        searchesInPart,
                         read,
                         work.hazard().or(restriction.hazard())));
     }
@@ -155,14 +159,16 @@ final class JoinStages {
     }
 
     /** MongoDB compares this field in the stored document. */
-    private static void requireJoinable(Place inner, BsonDocument options, String key, Location at) {
+    private static Field requireJoinable(Place inner, BsonDocument options, String key, Location at) {
         String path = Operands.path(options.get(key, options), at.key(key));
         Work work = inner.work();
-        if (!work.locate(path, at.key(key)).shape().isWhole() || work.needsProjection()) {
+        Field field = work.locate(path, at.key(key));
+        if (!field.shape().isWhole() || work.needsProjection()) {
             throw new Refusal(
                     at.key(key),
                     quote(path) + " is masked or only partly readable, so it cannot be the " + key + ". Name a wholly"
                             + " readable field, or use $lookup with let and a pipeline that matches by $expr.");
         }
+        return field;
     }
 }

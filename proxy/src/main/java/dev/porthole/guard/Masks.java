@@ -13,6 +13,7 @@ import java.util.function.Function;
 import org.bson.BsonDocument;
 import org.bson.BsonInt32;
 import org.bson.BsonNull;
+import org.bson.BsonRegularExpression;
 import org.bson.BsonString;
 import org.bson.BsonValue;
 
@@ -20,6 +21,14 @@ import org.bson.BsonValue;
 final class Masks {
     private static final BsonString STARS = text("****");
     private static final BsonInt32 FOUR = new BsonInt32(4);
+
+    /** With fewer, four characters would be more than half of the value. */
+    private static final BsonInt32 FEWEST_CHARACTERS = new BsonInt32(8);
+
+    /** Labels and dots after the first {@code @} that follows a name, up to a top-level domain. It never backtracks. */
+    private static final BsonRegularExpression DOMAIN =
+            new BsonRegularExpression("(?<=[^\\s@]@)(?:[\\p{L}\\p{M}\\p{N}-]{1,63}+\\.(?=[\\p{L}\\p{N}])){1,8}+"
+                    + "(?:xn--[a-z\\d-]{1,59}+|[\\p{L}\\p{M}]{2,63}+)(?![\\p{N}_@-]|\\p{L}|\\.[\\p{L}\\p{N}])");
 
     private Masks() {}
 
@@ -46,8 +55,8 @@ final class Masks {
     }
 
     private static BsonValue domain(BsonString value) {
-        BsonValue hasAt = call("$gte", call("$indexOfBytes", value, text("@")), Bson.ZERO);
-        return cond(hasAt, doc("$last", call("$split", value, text("@"))), BsonNull.VALUE);
+        BsonValue found = doc("$regexFind", doc("input", value).append("regex", DOMAIN));
+        return Bson.let("found", found, call("$ifNull", text("$$found.match"), BsonNull.VALUE));
     }
 
     private static BsonValue lastFour(BsonString value) {
@@ -58,6 +67,6 @@ final class Masks {
         return Bson.let(
                 "chars",
                 cond(isWritable, doc("$toString", value), text("")),
-                cond(call("$gt", length, FOUR), call("$concat", STARS, tail), STARS));
+                cond(call("$gte", length, FEWEST_CHARACTERS), call("$concat", STARS, tail), STARS));
     }
 }

@@ -10,7 +10,6 @@ import dev.porthole.ejson.ExtendedJsonWriter;
 import dev.porthole.ejson.TextValues;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import org.bson.BsonArray;
 import org.bson.BsonDocument;
 import org.bson.BsonValue;
@@ -19,8 +18,6 @@ import org.bson.BsonValue;
 final class Operands {
     /** Exact as a double, and small enough that MongoDB can add a skip to a limit. */
     static final long MAX_COUNT = 1L << 53;
-
-    static final Set<String> DB_REF = Set.of("$ref", "$id", "$db");
 
     private Operands() {}
 
@@ -112,7 +109,7 @@ final class Operands {
             if (segment.isEmpty() || segment.indexOf('\0') >= 0) {
                 throw new Refusal(at, quote(path) + " is not a field path: write names joined by single dots.");
             }
-            if (segment.charAt(0) == '$' && (i == 0 || !DB_REF.contains(segment))) {
+            if (segment.charAt(0) == '$' && (i == 0 || !Bson.DB_REF.contains(segment))) {
                 throw new Refusal(
                         at,
                         quote(path) + " is not a field path: "

@@ -1,16 +1,12 @@
 package dev.porthole.guard;
 
-import static dev.porthole.command.Bson.call;
-import static dev.porthole.command.Bson.cond;
 import static dev.porthole.command.Bson.doc;
 import static dev.porthole.command.Bson.text;
 
-import dev.porthole.command.Bson;
 import dev.porthole.command.FieldPaths;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Function;
-import org.bson.BsonArray;
 import org.bson.BsonDocument;
 import org.bson.BsonString;
 import org.bson.BsonValue;
@@ -20,6 +16,7 @@ import org.bson.BsonValue;
  * array it gives each element the values of all.
  */
 final class PathChanges {
+
     private PathChanges() {}
 
     /** Each change is given a field path or a variable, which it may use more than once. */
@@ -39,27 +36,8 @@ final class PathChanges {
                         .put(path.substring(name.length() + 1), change);
             }
         });
-        nested.forEach((name, rest) -> fields.put(name, beneath(text(parent + name), rest)));
+        nested.forEach((name, rest) -> fields.put(
+                name, NestedArrays.change(text(parent + name), fields(NestedArrays.OBJECT, rest), array -> array)));
         return fields;
-    }
-
-    /** An expression cannot recurse, so arrays nested more than two deep are emptied: nothing in them stays unchanged. */
-    private static BsonValue beneath(BsonString value, Map<String, Function<BsonString, BsonValue>> changes) {
-        BsonString inner = text("$$inner");
-        BsonValue changed = cond(
-                Bson.hasType(inner, "object"),
-                call("$mergeObjects", inner, fields("$$inner.", changes)),
-                cond(Bson.isArray(inner), new BsonArray(), inner));
-        BsonValue twoDeep = oneOrEach(value, "outer", oneOrEach(text("$$outer"), "inner", changed));
-        return cond(Bson.hasType(value, "missing"), value, twoDeep);
-    }
-
-    /** Holds {@code body} once, so that the expression grows with the path's length and not as its power. */
-    private static BsonValue oneOrEach(BsonString value, String name, BsonValue body) {
-        BsonString all = text("$$all");
-        return Bson.let(
-                "all",
-                Bson.map(cond(Bson.isArray(value), value, Bson.list(value)), name, body),
-                cond(Bson.isArray(value), all, doc("$first", all)));
     }
 }

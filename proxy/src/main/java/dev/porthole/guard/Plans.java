@@ -1,10 +1,12 @@
 package dev.porthole.guard;
 
 import dev.porthole.command.Bson;
+import dev.porthole.ejson.ExtendedJsonWriter;
+import java.util.Locale;
 import org.bson.BsonArray;
 import org.bson.BsonBoolean;
 import org.bson.BsonDocument;
-import org.bson.BsonValue;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the reply to an {@code explain}. */
 public final class Plans {
@@ -15,16 +17,28 @@ public final class Plans {
         return BsonBoolean.FALSE.equals(scanWithoutSort(explained).get("isMultiKey"));
     }
 
-    /** Whether the plan compares text by any collation but the simple one. Where it says so differs between servers. */
-    public static boolean isCollated(BsonValue explained) {
-        if (explained instanceof BsonArray parts) {
-            return parts.stream().anyMatch(Plans::isCollated);
+    /**
+     * The collation that the plan runs under: empty for the simple one, and null if this is no plan. Only the places that
+     * the server fills are read, since a view's own stages may hold any key.
+     */
+    public static @Nullable BsonDocument collation(BsonDocument explained) {
+        BsonDocument none = new BsonDocument();
+        if (explained.getDocument("command", none).isDocument("collation")) {
+            return CollectionFacts.collationOf(explained.getDocument("command"));
+        } else if (explained.get("queryPlanner") instanceof BsonDocument planner) {
+            BsonArray shards = planner.getDocument("winningPlan", none).getArray("shards", new BsonArray());
+            return CollectionFacts.collationOf(
+                    shards.isEmpty() ? planner : shards.get(0).asDocument());
+        } else if (explained.get("shards") instanceof BsonDocument shards && !shards.isEmpty()) {
+            return collation(shards.getDocument(shards.getFirstKey()));
         }
-        return explained instanceof BsonDocument part
-                && ((part.get("collation") instanceof BsonDocument collation
-                                && collation.isString("locale")
-                                && !Bson.text("simple").equals(collation.get("locale")))
-                        || part.values().stream().anyMatch(Plans::isCollated));
+        BsonArray stages = explained.getArray("stages", new BsonArray());
+        return stages.isEmpty() ? null : collation(stages.get(0).asDocument().getDocument("$cursor", none));
+    }
+
+    /** Whether the plan may unpack a time series. Its stages have many forms, which all name the buckets. */
+    public static boolean mayReadSeries(BsonDocument explained) {
+        return ExtendedJsonWriter.toJson(explained).toLowerCase(Locale.ROOT).contains("bucket");
     }
 
     /** The keys of the index that gives the plan its order, or none. */

@@ -3,6 +3,7 @@ package dev.porthole.guard;
 import static dev.porthole.command.Bson.doc;
 
 import dev.porthole.command.Bson;
+import dev.porthole.command.Refusal;
 import dev.porthole.guard.Ordering.Choice;
 import dev.porthole.guard.Step.Condition;
 import dev.porthole.guard.Step.Hazard;
@@ -37,8 +38,11 @@ final class ReadWriter {
     /** False where a filter beside the scope would decide whether the scope fails on a hidden document. */
     private final boolean mayMove;
 
-    /** On a time series, or a view of one, MongoDB 8.0 filters by expression without the collation, up to a barrier. */
-    private final boolean dropsCollation;
+    private final Source.Scoped scoped;
+    private final ScanFaults scanFaults;
+
+    /** Whether even the scope must wait behind a barrier. */
+    private final boolean scansAll;
 
     private @Nullable BsonDocument sortInDoubt;
 
@@ -52,8 +56,10 @@ final class ReadWriter {
         this.read = read;
         this.source = read.source();
         this.facts = rewrite.factsOf(read);
-        this.dropsCollation = facts.collated && !facts.idIsUnique;
-        this.mayMove = !read.scoped.scopeMayThrow();
+        this.scoped = rewrite.scopeOf(read);
+        this.scanFaults = rewrite.scanFaultsOf(read);
+        this.scansAll = scanFaults.affect(scoped.scope());
+        this.mayMove = !source.scopeMayThrow;
     }
 
     Written first() {
@@ -62,19 +68,23 @@ final class ReadWriter {
 
     /** @param joinedBy the field that MongoDB will match before these stages, if any */
     BsonArray joined(Order atEnd, @Nullable String joinedBy) {
-        if (joinedBy != null) {
+        if (joinedBy != null && scanFaults.misjudgesBuckets()) {
+            throw new Refusal(
+                    read.at,
+                    "Before MongoDB 6.0, a time series cannot be joined by foreignField. Use let, and a pipeline that matches by $expr.");
+        } else if (joinedBy != null) {
             constraints.add(joinedBy, Constraints.Bound.RANGE);
         }
         return write(atEnd, joinedBy != null).stages();
     }
 
     private Written write(Order atEnd, boolean filtered) {
-        boolean scansAll = dropsCollation && Bson.hasKey(read.scoped.scope(), "$expr");
+
         if (scansAll) {
             stages.add(StageWriter.BARRIER);
         }
         boolean moved = writeMatch();
-        boolean needsBarrier = !read.scoped.scope().isEmpty() || source.hasParts;
+        boolean needsBarrier = !scoped.scope().isEmpty() || source.hasParts;
         // With no barrier, MongoDB moves hazardous filters too.
         if (filteredOutside
                 || (needsBarrier ? Step.anyFilter(steps) : steps.stream().anyMatch(Step.Match.class::isInstance))) {
@@ -112,7 +122,14 @@ final class ReadWriter {
 
     /** Whether the projection and a barrier must come before every step, however harmless. */
     private boolean barsAllSteps() {
-        return !mayMove || (dropsCollation && steps.stream().anyMatch(Step.Match.class::isInstance));
+        if (!mayMove || (filteredOutside && scanFaults.affectExpressions())) {
+            return true;
+        }
+        return steps.stream()
+                .anyMatch(step -> step instanceof Step.Match match
+                        && (scanFaults.affectExpressions()
+                                || match.conditions().stream()
+                                        .anyMatch(condition -> scanFaults.affect(condition.filter()))));
     }
 
     /** Writes the scope with the conditions that may stand beside it, and tells whether there were any. */
@@ -122,9 +139,7 @@ final class ReadWriter {
             if (step instanceof Step.Match match) {
                 List<Condition> left = new ArrayList<>();
                 for (Condition condition : match.conditions()) {
-                    if (mayMove
-                            && condition.movable()
-                            && !(dropsCollation && Bson.hasKey(condition.filter(), "$expr"))) {
+                    if (mayMove && condition.movable() && !scanFaults.affect(condition.filter())) {
                         moved.add(condition.filter());
                     } else if (!condition.aheadOnly()) {
                         left.add(condition);
@@ -137,10 +152,10 @@ final class ReadWriter {
                 steps.add(step);
             }
         }
-        constraints.add(read.scoped.scope());
+        constraints.add(scoped.scope());
         moved.forEach(constraints::add);
-        BsonDocument scope = read.scoped.exposure().scope();
-        if (!read.scoped.scope().isEmpty()) {
+        BsonDocument scope = scoped.exposure().scope();
+        if (!scoped.scope().isEmpty()) {
             stages.add(doc("$match", moved.isEmpty() ? scope : Bson.call("$and", scope, Bson.all(moved))));
         } else if (!moved.isEmpty()) {
             stages.add(doc("$match", Bson.all(moved)));
@@ -194,7 +209,9 @@ final class ReadWriter {
                 && steps.get(afterSlices) instanceof Step.Keep keep
                 && keep.paths().stream().noneMatch(source::isMasked)) {
             steps.remove(afterSlices);
-            stages.add(doc("$project", Source.projectionOf(source.readableWithin(keep.paths()))));
+            Set<String> kept = source.readableWithin(keep.paths());
+            stages.add(doc("$project", Source.projectionOf(kept)));
+            removeTraces(kept);
             return;
         }
         Set<String> fields = read.fields();
@@ -210,7 +227,17 @@ final class ReadWriter {
         }
         stages.add(doc("$project", read.needsAllFields() ? source.projection : Source.projectionOf(fields)));
         if (!source.rules.masks().isEmpty() && fields.stream().anyMatch(source::isMasked)) {
-            stages.add(read.scoped.exposure().masks());
+            stages.add(scoped.exposure().masks());
+        }
+        removeTraces(fields);
+    }
+
+    private void removeTraces(Set<String> projected) {
+        if (source.hasParts && (!facts.idIsUnique || scansAll)) {
+            HiddenTraces.closeGaps(projected, stages);
+        }
+        if (facts.maybeSeries) {
+            HiddenTraces.orderFields(source, projected, stages);
         }
     }
 }

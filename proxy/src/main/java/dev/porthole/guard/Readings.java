@@ -67,13 +67,21 @@ final class Readings {
             values.add(reading);
             addIfAny(values, decimalTwin(reading, target));
         }
-        if (literal.isArray() || (literal.isDocument() && !Bson.isOperator(literal))) {
+        if (isKeptBeside(literal, values.get(0), target)) {
+            values.add(literal);
+        }
+        if (literal.isArray() || (literal.isDocument() && !FilterGrammar.hasOperators(literal))) {
             BsonValue converted = throughout(literal, target);
             if (!converted.equals(literal)) {
                 values.add(converted);
             }
         }
         return values;
+    }
+
+    /** A declared type is what most documents hold. One that holds the literal as it is must match too. */
+    static boolean isKeptBeside(BsonValue literal, BsonValue converted, Shape target) {
+        return target.isDeclared() && !converted.equals(literal);
     }
 
     /** The decimal with the digits of a double, where the two differ: 25.31, but not 25.5. */
@@ -108,8 +116,8 @@ final class Readings {
         return id != null ? id : TextValues.uuid(text);
     }
 
-    /** Refuses text that a field of a declared type can never equal, such as "yesterday" for a date. */
-    static void requireReadable(BsonValue literal, Shape target, Location at) {
+    /** Says why the literal cannot be read in the type of the field, if it cannot. */
+    static @Nullable Refusal misfit(BsonValue literal, Shape target, Location at) {
         FieldType type = target.type();
         if (type == FieldType.INT
                 && !target.isWhole()
@@ -118,10 +126,11 @@ final class Readings {
                 && (literal.isDateTime()
                         || (literal.isString()
                                 && LooseText.date(literal.asString().getValue()) != null))) {
-            throw new Refusal(at, "The field shows only the year of its date. Compare it with a number, such as 1980.");
+            return new Refusal(
+                    at, "The field shows only the year of its date. Compare it with a number, such as 1980.");
         }
         if (type == null || !target.isDeclared() || !literal.isString()) {
-            return;
+            return null;
         }
         String example = switch (type) {
             case DATE -> "\"2026-03-01\" or \"2026-03-01T09:30:00Z\"";
@@ -131,11 +140,12 @@ final class Readings {
         };
         String text = literal.asString().getValue();
         if (example != null && !text.isEmpty() && as(type, literal) == null) {
-            throw new Refusal(
+            return new Refusal(
                     at,
                     "The field is of type " + type.label() + ", and " + quote(text) + " is not. Write " + example
                             + ".");
         }
+        return null;
     }
 
     /** For a place that can take only one reading. */

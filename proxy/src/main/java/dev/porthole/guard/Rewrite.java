@@ -14,6 +14,7 @@ import org.bson.BsonArray;
 import org.bson.BsonBoolean;
 import org.bson.BsonDocument;
 import org.bson.BsonInt64;
+import org.bson.BsonString;
 import org.bson.BsonValue;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class Rewrite {
     private static final int WIRE_VERSION_5_2 = 15;
     private static final int WIRE_VERSION_7_0 = 21;
+    private static final int WIRE_VERSION_8_3 = 28;
     private static final int TYPICAL_PAGE = 50;
     private static final BsonDocument SIMPLE = doc("locale", Bson.text("simple"));
     private static final Map<String, String> FIND_OPTIONS =
@@ -28,16 +30,21 @@ final class Rewrite {
 
     private final CheckedQuery query;
     private final Circumstances circumstances;
-    private final boolean forcesSimple;
+
     private final OrderNeeds needs;
+
+    /** The collation that a join must name, and null for a read of one collection, which has its own. */
+    private final @Nullable BsonDocument collation;
+
+    private final Map<String, Source.Scoped> scopes = new HashMap<>();
 
     Rewrite(CheckedQuery query, Circumstances circumstances) {
         this.query = query;
         this.circumstances = circumstances;
-        this.forcesSimple = query.namespaces().size() > 1 && Collations.joinUnderSimple(query.reads, circumstances);
-
-        this.needs = new OrderNeeds(
-                circumstances.fixErrors(), !forcesSimple && circumstances.of(query.reads.get(0)).collated);
+        this.collation = query.namespaces().size() > 1 ? Collations.shared(query.reads, circumstances) : null;
+        boolean collated =
+                collation == null ? circumstances.of(query.reads.get(0)).mayCollate() : !collation.isEmpty();
+        this.needs = new OrderNeeds(circumstances.fixErrors(), collated);
     }
 
     Circumstances circumstances() {
@@ -53,26 +60,48 @@ final class Rewrite {
     }
 
     CollectionFacts factsOf(Read read) {
-        CollectionFacts facts = circumstances.of(read);
-        // Under another collation than their own, indexes order nothing.
-        return forcesSimple && facts.collated ? CollectionFacts.unlisted(facts.idIsUnique, false) : facts;
+        return circumstances.of(read);
     }
 
-    boolean canSortArrays() {
-        return circumstances.deployment().wireVersion() >= WIRE_VERSION_5_2;
+    /** The scope to send. Only where text may be collated do its claims need the dearer match by bytes. */
+    Source.Scoped scopeOf(Read read) {
+        return scopes.computeIfAbsent(
+                read.source().namespace().collection(),
+                name -> needs.collated() ? read.scoped.underCollation() : read.scoped);
+    }
+
+    ScanFaults scanFaultsOf(Read read) {
+        return ScanFaults.of(factsOf(read), circumstances.deployment());
+    }
+
+    /** Whether null matches a dotted path through an array's scalars, as it does after 8.3. */
+    boolean matchesNullThroughScalars() {
+        return circumstances.deployment().newestWireVersion() > WIRE_VERSION_8_3;
     }
 
     boolean canFacetInLookup() {
         return circumstances.deployment().wireVersion() >= WIRE_VERSION_7_0;
     }
 
-    static BsonValue sorted(BsonValue array) {
-        return doc("$sortArray", doc("input", array).append("sortBy", Bson.ONE));
+    BsonValue sorted(BsonValue array) {
+        if (circumstances.deployment().wireVersion() >= WIRE_VERSION_5_2) {
+            return doc("$sortArray", doc("input", array).append("sortBy", Bson.ONE));
+        }
+        // Before, a union comes sorted. Each element is paired with its position, so that equal ones stay.
+        BsonString all = Bson.text("$$all");
+        BsonString at = Bson.text("$$at");
+        BsonValue pairs = Bson.map(
+                Bson.call("$range", Bson.ZERO, doc("$size", all)),
+                "at",
+                Bson.list(Bson.call("$arrayElemAt", all, at), at));
+        return Bson.let(
+                "all", array, Bson.map(Bson.call("$setUnion", pairs), "pair", doc("$first", Bson.text("$$pair"))));
     }
 
     GuardedCommand command() {
         Read first = query.reads.get(0);
         ReadWriter.Written written = new ReadWriter(this, first, Ordering.Role.FIRST, false).first();
+        DbRefCondition.requireKeptAsWritten(written.stages(), query.reads, circumstances);
         // One row more than the page tells whether there is another page.
         long limit = query.tool() == Tool.COUNT ? 1 : query.limit() + 1L;
         // A batch that cannot fill ends its cursor, which saves a round trip.
@@ -100,8 +129,8 @@ final class Rewrite {
         if (written.hint() != null) {
             body.put("hint", written.hint());
         }
-        if (forcesSimple) {
-            body.put("collation", SIMPLE);
+        if (collation != null) {
+            body.put("collation", collation.isEmpty() ? SIMPLE : collation);
         }
         // A sort ahead of the projection carries hidden bytes, which must not make it fail.
         if (body.containsKey("sort") || body.containsKey("pipeline")) {
@@ -144,7 +173,8 @@ final class Rewrite {
 
     private GuardedCommand guarded(BsonDocument body, long limit, @Nullable GuardedCommand question) {
         Map<String, Exposure> exposures = new HashMap<>();
-        query.reads.forEach(read -> exposures.put(read.source().namespace().collection(), read.scoped.exposure()));
+        query.reads.forEach(read -> exposures.put(
+                read.source().namespace().collection(), scopeOf(read).exposure()));
         String database = query.reads.get(0).source().namespace().database();
         return new GuardedCommand(
                 database, body, new Bounds.Reads(database, exposures, limit, circumstances.maxTimeMs()), question);

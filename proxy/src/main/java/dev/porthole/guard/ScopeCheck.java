@@ -4,7 +4,7 @@ import dev.porthole.command.Location;
 import java.util.Map;
 import org.bson.BsonDocument;
 
-/** Holds a policy's scope to the grammar of a filter. It may name any field, and is sent as it was written. */
+/** Holds a policy's scope to the grammar of a filter. It may name any field. */
 public final class ScopeCheck {
     private ScopeCheck() {}
 
@@ -18,7 +18,7 @@ public final class ScopeCheck {
     }
 
     private static Step.Hazard hazardOf(BsonDocument scope, Location at) {
-        Context nothingExposed = new Context(Map.of(), rules -> new Source(rules).bind(Map.of()), "");
+        Context nothingExposed = new Context(Map.of(), rules -> new Source(rules).bind(Map.of(), true), "");
         Work work = new Work(nothingExposed, new Stream(), Variables.NONE);
         new FilterCheck(work).filter(Limits.check(scope, at).clone(), "", at);
         return work.hazard();

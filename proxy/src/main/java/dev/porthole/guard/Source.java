@@ -22,12 +22,12 @@ import org.jspecify.annotations.Nullable;
 
 /** One role's rules for one collection, with all that can be worked out before a call. */
 final class Source {
-    /**
-     * The source as one caller sees it.
-     *
-     * @param scopeMayThrow whether the scope can fail on a document, which may be one that it hides
-     */
-    record Scoped(Source source, BsonDocument scope, boolean scopeMayThrow, Exposure exposure) {}
+    /** The source as one caller sees it. */
+    record Scoped(Source source, Map<String, ?> claims, BsonDocument scope, Exposure exposure) {
+        Scoped underCollation() {
+            return source.bind(claims, true);
+        }
+    }
 
     final CollectionRules rules;
     final Shape shape;
@@ -38,6 +38,9 @@ final class Source {
 
     /** Whether a readable path has something hidden or masked beside it, under the same parent. */
     final boolean hasParts;
+
+    /** Whether the scope can fail on a document, which may be one that it hides. */
+    final boolean scopeMayThrow;
 
     private final Map<String, List<String>> readableByRoot = new HashMap<>();
     private final RawBsonDocument masks;
@@ -59,6 +62,7 @@ final class Source {
         named.addAll(rules.fieldTypes().keySet());
         this.shape = shapeOf("", named);
         this.hasParts = shape.fields().values().stream().anyMatch(field -> !field.isWhole());
+        this.scopeMayThrow = ScopeCheck.mayThrow(rules.scope().outline());
         this.projection = Bson.raw(projectionOf(readable));
         this.masks = Bson.raw(Masks.stage(rules.masks(), ""));
         this.graphMasks = Bson.raw(Masks.stage(rules.masks(), Bounds.GRAPH_RESULT + "."));
@@ -68,17 +72,16 @@ final class Source {
         return rules.namespace();
     }
 
-    Scoped bind(Map<String, ?> claims) {
-        BsonDocument scope = rules.scope().bind(claims);
+    Scoped bind(Map<String, ?> claims, boolean collated) {
+        BsonDocument scope = rules.scope().bind(claims, collated);
         Scoped known = last;
         if (known != null && isSameObject(known.scope, scope)) {
             return known;
         }
-        // Claims are literals, so whether the scope can throw is the same for every caller.
-        boolean mayThrow = known == null ? ScopeCheck.mayThrow(scope) : known.scopeMayThrow;
+
         Exposure exposure =
                 new Exposure(Bson.raw(scope), readable, rules.masks().keySet(), masks, graphMasks);
-        Scoped bound = new Scoped(this, scope, mayThrow, exposure);
+        Scoped bound = new Scoped(this, claims, scope, exposure);
         last = bound;
         return bound;
     }

@@ -143,7 +143,10 @@ final class StageWriter {
 
     private void sort(BsonDocument keys, Identity identity, Order after) {
         if (after == Order.ANY || (identity == Identity.ID && keys.containsKey(ID))) {
-            stages.add(doc("$sort", keys));
+            // A sort without keys is there only to settle ties.
+            if (!keys.isEmpty()) {
+                stages.add(doc("$sort", keys));
+            }
         } else if (identity == Identity.ID) {
             stages.add(doc("$sort", keys.clone().append(ID, Bson.ONE)));
         } else {
@@ -165,7 +168,7 @@ final class StageWriter {
             BsonDocument ordered = new BsonDocument();
             for (String field : fields) {
                 BsonString set = text("$" + field);
-                ordered.put(field, rewrite.canSortArrays() ? Rewrite.sorted(set) : Bson.call("$setUnion", set));
+                ordered.put(field, rewrite.sorted(set));
             }
             stages.add(doc("$addFields", ordered));
         }

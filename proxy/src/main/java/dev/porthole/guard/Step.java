@@ -149,13 +149,16 @@ sealed interface Step {
     /** A {@code $lookup} or a {@code $unionWith}, whose options lack their pipeline. */
     record Join(String name, BsonDocument options, Read read, Hazard hazard) implements Step {}
 
+    /** @param searchesInPart whether its {@code connectToField} lies under a parent that is only partly readable */
     record Graph(
             BsonDocument options,
             BsonValue startWith,
             String as,
             @Nullable String depthField,
+            boolean searchesInPart,
             Read read,
-            Hazard hazard) implements Step {}
+            Hazard hazard)
+            implements Step {}
 
     record Facet(Map<String, List<Step>> branches, Hazard hazard) implements Step {
         @Override

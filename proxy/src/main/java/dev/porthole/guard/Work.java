@@ -9,6 +9,7 @@ import dev.porthole.command.Refusal;
 import dev.porthole.guard.Step.Hazard;
 import java.util.List;
 import java.util.Set;
+import org.bson.BsonValue;
 
 /** One piece of a caller's query under check. Every field that it names goes through here, and its hazards add up. */
 final class Work {
@@ -37,7 +38,7 @@ final class Work {
         return document;
     }
 
-    /** A scope is sent as it was written, so nothing in it is to be mended. */
+    /** A scope is only checked, so nothing in it is to be mended. */
     boolean isScope() {
         return stream.isOfNoRead();
     }
@@ -75,6 +76,19 @@ final class Work {
 
     void countCases(int more, Location at) {
         context.countCases(more, at);
+    }
+
+    /**
+     * Text that is not of a field's declared type, such as "yesterday" for a date, bounds no range. But a document may
+     * hold that very text, so an equality is asked first.
+     */
+    void requireReadable(BsonValue literal, Shape target, boolean isEquality, Location at) {
+        Refusal advice = Readings.misfit(literal, target, at);
+        if (advice != null && isEquality && target.isDeclared()) {
+            context.adviseIfEmpty(advice);
+        } else if (advice != null) {
+            throw advice;
+        }
     }
 
     void markRandom() {

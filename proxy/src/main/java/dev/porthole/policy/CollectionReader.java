@@ -6,6 +6,7 @@ import dev.porthole.command.Location;
 import dev.porthole.command.Names;
 import dev.porthole.command.Namespace;
 import dev.porthole.command.Refusal;
+import dev.porthole.scope.RequiredFilter;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -49,6 +50,10 @@ final class CollectionReader {
         this.types = types(node.get("fieldTypes"), ceiling == null ? Map.of() : ceiling.types);
         RequiredFilter own = ScopeReader.read(node.get("requiredFilter"), types, grammar);
         this.scope = ceiling == null ? own : ceiling.scope.and(own);
+        if (ceiling != null && !ceiling.scope.fits(types)) {
+            node.get("fieldTypes")
+                    .mistake("A type here contradicts the requiredFilter in \"databases\". Declare it there.");
+        }
         this.rules = rules(namespace);
     }
 
@@ -63,8 +68,7 @@ final class CollectionReader {
 
     /** A type for a path that nothing uses is a misspelling. A role's scope counts, so this waits for the roles. */
     void checkTypesAreUsed(Set<String> scopeKeys) {
-        node.get("fieldTypes").members().forEach((key, type) -> {
-            String path = key.strip();
+        node.get("fieldTypes").members().forEach((path, type) -> {
             Set<String> exposed = ceiling == null ? readable : ceiling.readable;
             if (!exposed.isEmpty()
                     && !FieldPaths.covered(exposed, path)
@@ -84,6 +88,7 @@ final class CollectionReader {
         inherited.keySet().removeIf(path -> !FieldPaths.covered(readable, path));
         Map<String, Node> declared = byPath(node.get("masks"));
         declared.entrySet().removeIf(mask -> !isReadable(mask.getKey(), mask.getValue()));
+        declared.forEach(this::requireSpacesAreMeant);
         Map<String, Mask> masks = MaskReader.read(declared, inherited);
 
         Map<String, FieldType> shown = new LinkedHashMap<>(types);
@@ -138,7 +143,7 @@ final class CollectionReader {
                 return;
             }
             try {
-                FieldType type = FieldTypes.named(label, entry.at());
+                FieldType type = FieldType.named(label, entry.at());
                 FieldType before = types.putIfAbsent(path, type);
                 if (before != null && before != type) {
                     entry.mistake("This field has the type " + before.label() + " in \"databases\".");
@@ -164,6 +169,14 @@ final class CollectionReader {
         return List.copyOf(paths);
     }
 
+    /** Beneath a readable parent, a mask with a stray space would name no field, and hide nothing. */
+    private void requireSpacesAreMeant(String path, Node mask) {
+        if (!path.equals(path.strip()) && !readable.contains(path)) {
+            mask.mistake(Names.quote(path) + " starts or ends with a space. Remove it or, if the field's name has it,"
+                    + " list that very path in allowedFields too.");
+        }
+    }
+
     /** A caller never sees what lies beneath a masked path, so not even its name is shown. */
     private static boolean isUnderMask(String path, Map<String, Mask> masks) {
         return PolicyPaths.parentIn(masks.keySet(), path) != null;
@@ -187,8 +200,8 @@ final class CollectionReader {
         Map<String, Node> paths = new LinkedHashMap<>();
         for (Node entry : list.elements()) {
             String text = entry.text();
-            if (text != null && isPath(text.strip(), entry)) {
-                paths.putIfAbsent(text.strip(), entry);
+            if (text != null && isPath(text, entry)) {
+                paths.putIfAbsent(text, entry);
             }
         }
         return paths;
@@ -197,8 +210,8 @@ final class CollectionReader {
     private static Map<String, Node> byPath(Node object) {
         Map<String, Node> paths = new LinkedHashMap<>();
         object.members().forEach((key, entry) -> {
-            if (isPath(key.strip(), entry) && paths.putIfAbsent(key.strip(), entry) != null) {
-                entry.mistake("This field appears twice.");
+            if (isPath(key, entry)) {
+                paths.put(key, entry);
             }
         });
         return paths;

@@ -2,6 +2,7 @@ package dev.porthole.policy;
 
 import dev.porthole.command.FieldType;
 import dev.porthole.command.Namespace;
+import dev.porthole.scope.Scope;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

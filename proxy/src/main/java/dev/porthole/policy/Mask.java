@@ -4,10 +4,10 @@ import org.bson.BsonValue;
 
 /** What a caller sees in place of a stored value. */
 public sealed interface Mask {
-    /** The last four characters, after {@code ****}. */
+    /** The last four characters of eight or more, after {@code ****}. */
     record LastFour() implements Mask {}
 
-    /** What follows the last {@code @}. */
+    /** The domain of the first address in the text. */
     record EmailDomain() implements Mask {}
 
     /** The UTC year of a date, as a number. */

@@ -11,7 +11,6 @@ import dev.porthole.ejson.ExtendedJsonReader;
 import dev.porthole.ejson.Json;
 import dev.porthole.policy.PolicyException.Mistake;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -115,15 +114,9 @@ final class Node {
     void allowKeys(List<String> keys) {
         members().forEach((key, member) -> {
             if (!keys.contains(key)) {
-                member.mistake("Unknown key." + choices(key, keys));
+                member.mistake("Unknown key." + Names.choices(key, keys));
             }
         });
-    }
-
-    /** The nearest valid name, or else all of them. */
-    static String choices(String name, Collection<String> valid) {
-        String nearest = Names.suggest(name, valid);
-        return nearest.isEmpty() ? " Use one of: " + String.join(", ", valid) + "." : nearest;
     }
 
     Map<String, Node> members() {

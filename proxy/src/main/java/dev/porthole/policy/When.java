@@ -2,6 +2,8 @@ package dev.porthole.policy;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.porthole.command.Names;
+import dev.porthole.scope.ClaimName;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -86,7 +88,7 @@ record When(List<Test> tests) {
                 default ->
                     operand.mistake(
                             operator.startsWith("$")
-                                    ? "Unknown operator." + Node.choices(operator, OPERATORS)
+                                    ? "Unknown operator." + Names.choices(operator, OPERATORS)
                                     : "Name a nested claim with a dot: \"" + claim.name() + "." + operator + "\".");
             }
         });

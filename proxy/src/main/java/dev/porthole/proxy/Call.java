@@ -1,7 +1,9 @@
 package dev.porthole.proxy;
 
 import dev.porthole.cluster.Cluster;
+import dev.porthole.command.CallFailure;
 import dev.porthole.command.Page;
+import dev.porthole.command.Refusal;
 import dev.porthole.command.ServerError;
 import dev.porthole.ejson.PageWriter;
 import dev.porthole.guard.CheckedQuery;
@@ -25,6 +27,7 @@ final class Call {
     private final EventLoop loop;
     private final long deadlineNanos;
     private final Promise<Page> page;
+    private final Inquiry inquiry;
 
     Call(
             Cluster cluster,
@@ -40,16 +43,21 @@ final class Call {
         this.loop = loop;
         this.deadlineNanos = deadlineNanos;
         this.page = loop.newPromise();
+        this.inquiry = new Inquiry(cluster, loop, deadlineNanos);
     }
 
     Future<Page> start() {
 
-        Futures.then(Futures.cancelledWith(page, catalog.circumstances(query, loop, deadlineNanos)), page, this::send);
+        Futures.then(Futures.cancelledWith(page, catalog.circumstances(query, inquiry)), page, this::send);
         return page;
     }
 
     private void send(Circumstances circumstances) {
-        catalog.plan(query, circumstances, loop, deadlineNanos, page, this::send);
+        try {
+            catalog.plan(query, circumstances, inquiry, page, this::send);
+        } catch (Refusal refusal) {
+            throw inquiry.failures() == 0 ? refusal : undescribed();
+        }
     }
 
     private void send(GuardedCommand command, Circumstances circumstances) {
@@ -63,9 +71,28 @@ final class Call {
             if (done.cause() instanceof ServerError error) {
                 Futures.attempt(page, () -> recover(error, command, circumstances));
             } else {
-                Futures.then(sent, page, nothing -> page.trySuccess(writer.finish()));
+                Futures.then(sent, page, nothing -> finish(writer));
             }
         });
+    }
+
+    private void finish(PageWriter writer) {
+        Page written = writer.finish();
+        Refusal advice = query.adviceIfEmpty();
+        // The other pages may be planned with more knowledge, and so in another order.
+        if (inquiry.failures() > 0 && query.isRepeatable() && (query.skip() > 0 || writer.hasMore())) {
+            throw undescribed();
+        } else if (advice != null && query.skip() == 0 && writer.isEmpty()) {
+            throw advice;
+        }
+        page.trySuccess(written);
+    }
+
+    private CallFailure undescribed() {
+        LOG.warn("MongoDB failed to describe {}, without which a call cannot be answered", query.namespaces());
+        return new CallFailure(
+                CallFailure.Kind.UNAVAILABLE,
+                "MongoDB failed to describe the collection, without which Porthole cannot answer this call. The query is not at fault. Try again shortly.");
     }
 
     private void recover(ServerError error, GuardedCommand failed, Circumstances tried) {

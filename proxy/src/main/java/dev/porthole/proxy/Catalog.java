@@ -8,13 +8,11 @@ import dev.porthole.guard.Circumstances;
 import dev.porthole.guard.CollectionFacts;
 import dev.porthole.guard.GuardedCommand;
 import dev.porthole.guard.OwnCommands;
-import io.netty.channel.EventLoop;
 import io.netty.util.concurrent.Future;
 import io.netty.util.concurrent.Promise;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Iterator;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
@@ -38,11 +36,11 @@ final class Catalog {
     }
 
     /** Completes at once while the facts are fresh. */
-    Future<Circumstances> circumstances(CheckedQuery query, EventLoop loop, long deadlineNanos) {
-        Promise<Circumstances> all = loop.newPromise();
-        Futures.then(cluster.deployment(loop, deadlineNanos), all, deployment -> {
+    Future<Circumstances> circumstances(CheckedQuery query, Inquiry inquiry) {
+        Promise<Circumstances> all = inquiry.loop.newPromise();
+        Futures.then(inquiry.deployment(), all, deployment -> {
             Circumstances gathering = new Circumstances(deployment, new HashMap<>(), commands.maxTimeMs(), false);
-            gather(query.namespaces().iterator(), gathering, loop, deadlineNanos, all);
+            gather(query.namespaces().iterator(), gathering, inquiry, all);
         });
         return all;
     }
@@ -51,8 +49,7 @@ final class Catalog {
     void plan(
             CheckedQuery query,
             Circumstances known,
-            EventLoop loop,
-            long deadlineNanos,
+            Inquiry inquiry,
             Promise<?> outcome,
             BiConsumer<GuardedCommand, Circumstances> next) {
         GuardedCommand command = query.rewrite(known);
@@ -61,9 +58,7 @@ final class Catalog {
             next.accept(command, known);
             return;
         }
-        Future<List<BsonDocument>> reply =
-                Futures.cancelledWith(outcome, Documents.of(cluster, question, loop, deadlineNanos));
-        Documents.thenEvenIfRefused(reply, outcome, (plans, error) -> {
+        inquiry.ask(question, outcome, (plans, error) -> {
             Circumstances answered = known.answered(plans.isEmpty() ? new BsonDocument() : plans.get(0));
             next.accept(query.rewrite(answered), answered);
         });
@@ -74,45 +69,41 @@ final class Catalog {
     }
 
     private void gather(
-            Iterator<Namespace> left,
-            Circumstances gathering,
-            EventLoop loop,
-            long deadlineNanos,
-            Promise<Circumstances> all) {
+            Iterator<Namespace> left, Circumstances gathering, Inquiry inquiry, Promise<Circumstances> all) {
         if (!left.hasNext()) {
             all.trySuccess(gathering);
             return;
         }
         Namespace namespace = left.next();
-        Future<CollectionFacts> facts = factsOf(namespace, gathering.deployment(), loop, deadlineNanos);
+        Future<CollectionFacts> facts = factsOf(namespace, gathering.deployment(), inquiry);
         Futures.then(facts.isDone() ? facts : Futures.cancelledWith(all, facts), all, known -> {
             gathering.collections().put(namespace, known);
-            gather(left, gathering, loop, deadlineNanos, all);
+            gather(left, gathering, inquiry, all);
         });
     }
 
     /** Calls share only what is known already: to wait for another call's question would be to take on its deadline. */
-    private Future<CollectionFacts> factsOf(
-            Namespace namespace, Deployment deployment, EventLoop loop, long deadlineNanos) {
+    private Future<CollectionFacts> factsOf(Namespace namespace, Deployment deployment, Inquiry inquiry) {
         long now = System.nanoTime();
         Entry entry = entries.get(namespace);
         if (entry == null || now - entry.askedAt() >= FRESH_NANOS) {
-            return ask(namespace, deployment, loop, deadlineNanos);
+            return ask(namespace, deployment, inquiry);
         }
         if (now - entry.askedAt() >= FRESH_NANOS / 2 && entry.renewing().compareAndSet(false, true)) {
-            ask(namespace, deployment, loop, now + FRESH_NANOS / 2);
+            ask(namespace, deployment, new Inquiry(cluster, inquiry.loop, now + FRESH_NANOS / 2));
         }
-        return loop.newSucceededFuture(entry.facts());
+        return inquiry.loop.newSucceededFuture(entry.facts());
     }
 
-    private Future<CollectionFacts> ask(
-            Namespace namespace, Deployment deployment, EventLoop loop, long deadlineNanos) {
+    private Future<CollectionFacts> ask(Namespace namespace, Deployment deployment, Inquiry inquiry) {
         long askedAt = System.nanoTime();
-        Future<CollectionFacts> facts =
-                new FactsReader(cluster, commands, namespace, loop, deadlineNanos).read(deployment);
+        int failures = inquiry.failures();
+        Future<CollectionFacts> facts = new FactsReader(inquiry, commands, namespace).read(deployment);
         return facts.addListener(done -> {
-            // An absence is not kept: the collection may be made at any moment, with any collation.
-            if (facts.isSuccess() && facts.getNow() != CollectionFacts.ABSENT) {
+            // A missing collection has no known collation either: it may be made at any moment, with any.
+            if (facts.isSuccess()
+                    && inquiry.failures() == failures
+                    && facts.getNow().isCollationKnown()) {
                 entries.put(namespace, new Entry(facts.getNow(), askedAt, new AtomicBoolean()));
             }
         });

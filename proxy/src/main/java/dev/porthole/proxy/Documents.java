@@ -2,7 +2,6 @@ package dev.porthole.proxy;
 
 import dev.porthole.cluster.Cluster;
 import dev.porthole.command.Rows;
-import dev.porthole.command.ServerError;
 import dev.porthole.ejson.BsonCursor;
 import dev.porthole.guard.GuardedCommand;
 import io.netty.channel.EventLoop;
@@ -11,11 +10,9 @@ import io.netty.util.concurrent.Promise;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.BiConsumer;
 import org.bson.BsonDocument;
 import org.bson.RawBsonDocument;
 import org.bson.codecs.BsonDocumentCodec;
-import org.jspecify.annotations.Nullable;
 
 /** Gathers the rows of one of Porthole's own commands. */
 final class Documents implements Rows {
@@ -40,20 +37,6 @@ final class Documents implements Rows {
                 all,
                 done -> all.trySuccess(documents.rows));
         return all;
-    }
-
-    /** MongoDB's refusal is an answer, with no rows. Failing to reach it is not. */
-    static void thenEvenIfRefused(
-            Future<List<BsonDocument>> rows,
-            Promise<?> outcome,
-            BiConsumer<List<BsonDocument>, @Nullable ServerError> next) {
-        rows.addListener(done -> {
-            if (done.cause() instanceof ServerError error) {
-                Futures.attempt(outcome, () -> next.accept(List.of(), error));
-            } else {
-                Futures.then(rows, outcome, found -> next.accept(found, null));
-            }
-        });
     }
 
     @Override

@@ -1,54 +1,45 @@
 package dev.porthole.proxy;
 
-import dev.porthole.cluster.Cluster;
+import dev.porthole.command.Bson;
 import dev.porthole.command.Deployment;
 import dev.porthole.command.Namespace;
-import dev.porthole.command.ServerError;
 import dev.porthole.guard.CollectionFacts;
-import dev.porthole.guard.GuardedCommand;
 import dev.porthole.guard.OwnCommands;
 import dev.porthole.guard.Plans;
-import io.netty.channel.EventLoop;
 import io.netty.util.concurrent.Future;
 import io.netty.util.concurrent.Promise;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
-import java.util.function.BiConsumer;
 import org.bson.BsonDocument;
-import org.bson.BsonString;
 import org.jspecify.annotations.Nullable;
 
-/** Asks MongoDB about one collection. What the account may not ask stays unknown. */
+/** Asks MongoDB about one collection. What it does not tell stays unknown. */
 final class FactsReader {
-    private static final int NAMESPACE_NOT_FOUND = 26;
-
-    private final Cluster cluster;
+    private final Inquiry inquiry;
     private final OwnCommands commands;
     private final Namespace namespace;
-    private final EventLoop loop;
-    private final long deadlineNanos;
     private final Promise<CollectionFacts> facts;
     private final Set<String> flat = new HashSet<>();
 
-    FactsReader(Cluster cluster, OwnCommands commands, Namespace namespace, EventLoop loop, long deadlineNanos) {
-        this.cluster = cluster;
+    FactsReader(Inquiry inquiry, OwnCommands commands, Namespace namespace) {
+        this.inquiry = inquiry;
         this.commands = commands;
         this.namespace = namespace;
-        this.loop = loop;
-        this.deadlineNanos = deadlineNanos;
-        this.facts = loop.newPromise();
+        this.facts = inquiry.loop.newPromise();
     }
 
     Future<CollectionFacts> read(Deployment deployment) {
-        ask(commands.listIndexes(namespace), (indexes, error) -> {
-            if (error != null && error.code() == NAMESPACE_NOT_FOUND) {
+        inquiry.ask(commands.listIndexes(namespace), facts, (indexes, error) -> {
+            BsonDocument primary = CollectionFacts.primaryIndex(indexes);
+            if (error != null && error.code() == Inquiry.NAMESPACE_NOT_FOUND) {
                 facts.trySuccess(CollectionFacts.ABSENT);
-            } else if (CollectionFacts.primaryIndex(indexes) == null) {
+            } else if (primary == null) {
                 readOptions(indexes);
             } else {
-                probe(indexes, deployment.sharded() ? List.<BsonDocument>of().iterator() : indexes.iterator());
+                List<BsonDocument> probed = deployment.sharded() ? List.of() : indexes;
+                probe(indexes, CollectionFacts.collationOf(primary), probed.iterator());
             }
         });
         return facts;
@@ -56,51 +47,78 @@ final class FactsReader {
 
     /** A view, a time series and a clustered collection have no {@code _id} index to tell their collation. */
     private void readOptions(List<BsonDocument> indexes) {
-        ask(commands.listCollection(namespace), (listed, error) -> {
-            BsonDocument options = listed.isEmpty() ? null : listed.get(0).getDocument("options", new BsonDocument());
-            if (!indexes.isEmpty() && options == null) {
-                readPlan(CollectionFacts.of(indexes, null, flat));
-            } else if (!indexes.isEmpty()) {
-                facts.trySuccess(CollectionFacts.of(indexes, options, flat));
-            } else if (options != null) {
-                facts.trySuccess(CollectionFacts.withoutIndexes(options, isCollection(listed)));
+        inquiry.ask(commands.listCollection(namespace), facts, (listed, error) -> {
+            if (listed.isEmpty() && indexes.isEmpty()) {
+                readType();
+            } else if (listed.isEmpty() || isOfType(listed, "view")) {
+                readPlan(indexes, listed);
             } else {
-                ask(
-                        commands.collectionType(namespace),
-                        (named, refused) -> readPlan(CollectionFacts.unlisted(isCollection(named), false)));
+                finish(indexes, listed, collationIn(listed), true);
             }
         });
     }
 
-    private void readPlan(CollectionFacts known) {
-        ask(
-                commands.explainScan(namespace),
-                (plan, error) -> facts.trySuccess(known.collatedIf(plan.stream().anyMatch(Plans::isCollated))));
+    private void readType() {
+        inquiry.ask(commands.collectionType(namespace), facts, (named, error) -> {
+            if (named.isEmpty() && error == null) {
+                facts.trySuccess(CollectionFacts.ABSENT);
+            } else {
+                readPlan(List.of(), named);
+            }
+        });
     }
 
-    private static boolean isCollection(List<BsonDocument> listed) {
-        return listed.stream().allMatch(entry -> new BsonString("collection").equals(entry.get("type")));
+    /** A plan names the collation to any account, and shows what lies beneath a view. */
+    private void readPlan(List<BsonDocument> indexes, List<BsonDocument> listed) {
+        inquiry.ask(commands.explainScan(namespace), facts, (plan, error) -> {
+            BsonDocument told = plan.isEmpty() ? null : Plans.collation(plan.get(0));
+            finish(
+                    indexes,
+                    listed,
+                    told == null ? collationIn(listed) : told,
+                    told == null || Plans.mayReadSeries(plan.get(0)));
+        });
     }
 
-    private void probe(List<BsonDocument> indexes, Iterator<BsonDocument> left) {
+    private void finish(
+            List<BsonDocument> indexes,
+            List<BsonDocument> listed,
+            @Nullable BsonDocument collation,
+            boolean maybeSeries) {
+        if (!indexes.isEmpty()) {
+            facts.trySuccess(CollectionFacts.of(indexes, collation, flat));
+        } else if (isOfType(listed, "collection")) {
+            facts.trySuccess(CollectionFacts.withoutIndexes(collation));
+        } else {
+            facts.trySuccess(CollectionFacts.ofViewOrSeries(collation, maybeSeries));
+        }
+    }
+
+    private static boolean isOfType(List<BsonDocument> listed, String type) {
+        return listed.stream().anyMatch(entry -> Bson.text(type).equals(entry.get("type")));
+    }
+
+    /** Null for a listing of names alone. */
+    private static @Nullable BsonDocument collationIn(List<BsonDocument> listed) {
+        return !listed.isEmpty() && listed.get(0).get("options") instanceof BsonDocument options
+                ? CollectionFacts.collationOf(options)
+                : null;
+    }
+
+    private void probe(List<BsonDocument> indexes, BsonDocument collation, Iterator<BsonDocument> left) {
         while (left.hasNext()) {
             BsonDocument index = left.next();
             BsonDocument keys = index.getDocument("key");
             if (!keys.keySet().equals(Set.of("_id")) && CollectionFacts.isHintable(index, indexes)) {
-                ask(commands.explainIndex(namespace, keys), (plan, error) -> {
+                inquiry.ask(commands.explainIndex(namespace, keys), facts, (plan, error) -> {
                     if (plan.stream().anyMatch(Plans::scansFlatIndex)) {
                         flat.add(CollectionFacts.patternOf(keys));
                     }
-                    probe(indexes, left);
+                    probe(indexes, collation, left);
                 });
                 return;
             }
         }
-        facts.trySuccess(CollectionFacts.of(indexes, null, flat));
-    }
-
-    private void ask(GuardedCommand command, BiConsumer<List<BsonDocument>, @Nullable ServerError> next) {
-        Documents.thenEvenIfRefused(
-                Futures.cancelledWith(facts, Documents.of(cluster, command, loop, deadlineNanos)), facts, next);
+        facts.trySuccess(CollectionFacts.of(indexes, collation, flat));
     }
 }

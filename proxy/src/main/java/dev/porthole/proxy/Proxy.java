@@ -3,12 +3,14 @@ package dev.porthole.proxy;
 import dev.porthole.cluster.Cluster;
 import dev.porthole.cluster.PoolStats;
 import dev.porthole.command.Deployment;
+import dev.porthole.command.Namespace;
 import dev.porthole.command.Page;
 import dev.porthole.command.Tool;
 import dev.porthole.ejson.JsonBuffer;
 import dev.porthole.guard.CallShape;
 import dev.porthole.guard.CheckedQuery;
 import dev.porthole.guard.Circumstances;
+import dev.porthole.guard.CollectionFacts;
 import dev.porthole.guard.Guard;
 import dev.porthole.guard.GuardedCommand;
 import dev.porthole.guard.OwnCommands;
@@ -21,6 +23,7 @@ import io.netty.channel.EventLoopGroup;
 import io.netty.channel.ServerChannel;
 import io.netty.util.concurrent.Future;
 import io.netty.util.concurrent.Promise;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import org.bson.BsonDocument;
@@ -93,26 +96,23 @@ public final class Proxy implements AutoCloseable {
     /** The command that {@link #run} would send. */
     public Future<BsonDocument> explain(CheckedQuery query, EventLoop loop) {
         Promise<BsonDocument> shown = loop.newPromise();
-        long deadline = deadline();
+        Inquiry inquiry = new Inquiry(cluster, loop, deadline());
         loop.execute(() -> Futures.then(
-                catalog.circumstances(query, loop, deadline),
+                catalog.circumstances(query, inquiry),
                 shown,
                 known -> catalog.plan(
-                        query,
-                        known,
-                        loop,
-                        deadline,
-                        shown,
-                        (command, used) -> shown.trySuccess(show(command, settings)))));
+                        query, known, inquiry, shown, (command, used) -> shown.trySuccess(show(command, settings)))));
         return shown;
     }
 
-    /** The command for an account that cannot list indexes. */
+    /** The command for collections without a collation, and an account that cannot list their indexes. */
     public static BsonDocument explainOffline(
             Tool tool, Map<String, ?> arguments, Role role, Map<String, ?> claims, ProxySettings settings) {
         CheckedQuery query = new Guard(settings.pages()).check(tool, arguments, role, claims);
         long maxTimeMs = settings.queryTimeout().toMillis();
-        return show(query.rewrite(new Circumstances(OFFLINE, Map.of(), maxTimeMs, false)), settings);
+        Map<Namespace, CollectionFacts> plain = new HashMap<>();
+        query.namespaces().forEach(name -> plain.put(name, CollectionFacts.withoutIndexes(new BsonDocument())));
+        return show(query.rewrite(new Circumstances(OFFLINE, plain, maxTimeMs, false)), settings);
     }
 
     private static BsonDocument show(GuardedCommand command, ProxySettings settings) {

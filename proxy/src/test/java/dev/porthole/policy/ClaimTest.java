@@ -10,12 +10,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.mongodb.client.MongoCollection;
 import dev.porthole.command.Refusal;
 import dev.porthole.demo.mongo.LocalMongo;
+import dev.porthole.scope.Scope;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import org.bson.BsonArray;
 import org.bson.BsonDocument;
 import org.bson.BsonValue;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -53,8 +56,8 @@ class ClaimTest {
             {'t': @}                                       | {'c': 'HEX'}                        | 5
             {'t': @}                                       | {'c': {'$oid': 'HEX'}}              | 5
             {'t': {'$eq': @}}                              | {'c': 'UUID'}                       | 6
-            {'t': {'$ne': @}}                              | {'c': 'HEX'}                        | 1 2 3 4 6 7
-            {'t': {'$not': {'$eq': @}}}                    | {'c': 'HEX'}                        | 1 2 3 4 6 7
+            {'t': {'$ne': @}}                              | {'c': 'HEX'}                        | 1 2 3 7
+            {'t': {'$not': {'$eq': @}}}                    | {'c': 'HEX'}                        | 1 2 3 7
             {'t': {'$claim': 'c', 'as': 'string'}}         | {'c': 'HEX'}                        | ``
             {'t': {'$lte': {'$claim': 'c', 'as': 'int'}}}  | {'c': '10'}                         | 4
             {'id': @}                                      | {'c': 'HEX'}                        | 5
@@ -66,14 +69,14 @@ class ClaimTest {
             {'$or': [{'t': @}, {'t': 7}], '_id': {'$gt': 1}} | {'c': 'acme'}                     | 4
             {'acl': {'$elemMatch': {'team': @}}}           | {'c': 'red'}                        | 1
             {'$expr': {'$eq': ['$t', @]}}                  | {'c': '$t'}                         | 3
-            {'$expr': {'$ne': [@, '$t']}}                  | {'c': 'HEX'}                        | 1 2 3 4 6 7
+            {'$expr': {'$ne': [@, '$t']}}                  | {'c': 'HEX'}                        | 1 2 3 7
             {'$expr': {'$in': ['$t', @]}}                  | {'c': ['$t', 'acme']}               | 1 3
             {'t': {'$claim': 'org.id'}}                    | {'org': {'id': 'acme'}}             | 1
             {'t': {'$claim': 'kubernetes.io.namespace'}}   | {'kubernetes.io': {'namespace': 7}} | 4
             {'t': {'$claim': 'https://example.com/org'}}   | {'https://example.com/org': 'acme'} | 1
             """)
     void aClaimSelectsTheDocumentsThatHoldItsValue(String filter, String claims, String ids) {
-        BsonDocument scope = orders(collection(filter)).scope().bind(claims(expand(claims)));
+        BsonDocument scope = orders(collection(filter)).scope().bind(claims(expand(claims)), true);
 
         List<String> found = stored.find(scope)
                 .sort(BsonDocument.parse("{_id: 1}"))
@@ -104,10 +107,50 @@ class ClaimTest {
     void aMissingOrIllTypedClaimRefusesWithoutShowingTheScope(String filter, String claims) {
         Scope scope = orders(collection(filter)).scope();
 
-        assertThatThrownBy(() -> scope.bind(claims(expand(claims))))
+        assertThatThrownBy(() -> scope.bind(claims(expand(claims)), true))
                 .isInstanceOf(Refusal.class)
                 .hasMessageContaining("lacks a claim")
                 .hasMessageNotContaining("secret");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            int    | {'f': {'$ne': 'nine'}}                                   | f.$ne
+            int    | {'f': {'$nin': [1, true, 'x']}}                          | f.$nin[2]
+            int    | {'f': {'$not': {'$regex': '^9'}}}                        | f.$not.$regex
+            int    | {'f': {'$lte': {'$claim': 'c', 'as': 'string'}}}         | f.$lte.as
+            string | {'f': {'$gt': 9}}                                        | f.$gt
+            date   | {'$nor': [{'f': {'$lt': 'last week'}}]}                  | $nor[0].f.$lt
+            date   | {'$expr': {'$gte': [{'$ifNull': ['$f', null]}, 'today']}} | $expr.$gte[1]
+            """)
+    void aValueThatContradictsTheDeclaredTypeIsAMistakeAtItsPath(String type, String filter, String path) {
+        assertThat(mistakes(withOrders(
+                        "'allowedFields': ['f'], 'fieldTypes': {'f': '" + type + "'}, 'requiredFilter': " + filter)))
+                .singleElement()
+                .asString()
+                .startsWith("requiredFilter." + path + ": ")
+                .contains(type);
+    }
+
+    @Test
+    void aRoleCannotDeclareATypeThatTheScopeAboveItContradicts() {
+        String ceiling = Policies.databases("'allowedFields': ['f'], 'requiredFilter': {'f': {'$ne': 'nine'}}");
+        String role = "{'name': 'r', 'when': {}, " + Policies.databases("'fieldTypes': {'f': 'int'}") + "}";
+
+        assertThat(mistakes("{'version': 1, " + ceiling + ", 'roles': [" + role + "]}"))
+                .singleElement()
+                .asString()
+                .contains("fieldTypes", "contradicts");
+    }
+
+    @Test
+    void tooManyComparisonsThatFeedAComputationAreAMistake() {
+        String sum = String.join(", ", Collections.nCopies(6, "{'$toInt': {'$gt': ['$t', @]}}"));
+
+        assertThat(mistakes(withOrders(collection("{'$expr': {'$add': [" + sum + "]}}"))))
+                .singleElement()
+                .asString()
+                .contains("more than 5 comparisons");
     }
 
     @ParameterizedTest
@@ -129,7 +172,7 @@ class ClaimTest {
                 "{'t': {'$claims': 'c'}}",
                 "{'t': {'$claim': 'c', '$ne': 1}}",
                 "{'t': {'$claim': 'c', 'as': 'object'}}",
-                "{'t': {'$ne': @, '$nin': [1]}}"
+                "{'t': {'$claim': 'c', 'collated': 'yes'}}"
             })
     void aClaimAnywhereButInAComparisonIsAMistake(String filter) {
         assertThat(mistakes(withOrders(collection(filter))))

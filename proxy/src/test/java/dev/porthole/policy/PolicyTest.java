@@ -17,13 +17,24 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class PolicyTest {
     @Test
-    void paddedRepeatedAndOverlappingFieldsAreAcceptedAsMcpMongodbDoes() {
-        CollectionRules rules = orders("'allowedFields': [' a.b', 'n ', 'a', 'n', '2024'], 'sortableFields': ['a.b']");
+    void repeatedAndOverlappingFieldsAreAcceptedAsMcpMongodbDoes() {
+        CollectionRules rules = orders("'allowedFields': ['a.b', 'n', 'a', 'n', '2024'], 'sortableFields': ['a.b']");
 
         assertThat(rules.readable()).containsExactly("n", "a", "2024");
         assertThat(rules.sortable()).containsExactly("a.b");
         assertThat(rules.filterable()).isEmpty();
         assertThat(rules.scope().isEmpty()).isTrue();
+    }
+
+    @Test
+    void aSpaceIsPartOfAPathAndAMaskMustMeanIt() {
+        assertThat(orders("'allowedFields': ['note ', 'a', 'a.b '], 'masks': {'a.b ': 'year'}")
+                        .readable())
+                .containsExactly("note ", "a");
+        assertThat(mistakes(withOrders("'allowedFields': ['a'], 'masks': {'a.b ': 'year'}")))
+                .singleElement()
+                .asString()
+                .contains("ends with a space");
     }
 
     @Test

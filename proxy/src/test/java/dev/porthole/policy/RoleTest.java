@@ -64,7 +64,7 @@ class RoleTest {
         assertThat(rules.masks()).isEqualTo(Map.of("card", new Mask.LastFour()));
         assertThat(rules.fieldTypes()).isEqualTo(Map.of("address.city", FieldType.STRING));
         assertThat(rules.requireIndex()).isTrue();
-        assertThat(rules.scope().bind(Map.of()))
+        assertThat(rules.scope().bind(Map.of(), true))
                 .isEqualTo(BsonDocument.parse("{$and: [{tenant: 'acme'}, {tenant: 'b'}]}"));
     }
 

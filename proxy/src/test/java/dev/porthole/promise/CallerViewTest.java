@@ -9,6 +9,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Claims, roles and masks, by the rows that a caller gets. */
 class CallerViewTest extends SceneTestBase {
@@ -103,6 +106,44 @@ class CallerViewTest extends SceneTestBase {
                         "{n: 5, four: ['****mple', '****'], domain: ['b.example', null], year: [null, null], fixed: ['$n', '$n']}",
                         "{n: 6, four: null, domain: null, year: null, fixed: null}",
                         "{n: 9}"));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            lastFour    | '12345'                      | '****'
+            lastFour    | 1234567                      | '****'
+            lastFour    | '12345678'                   | '****5678'
+            emailDomain | 'bo@x.test, HIDDEN 555-0100' | 'x.test'
+            emailDomain | 'Bo <bo@mail.x.test> @HIDDEN' | 'mail.x.test'
+            emailDomain | 'Write to bo@bücher.test.'   | 'bücher.test'
+            emailDomain | 'bo@x.xn--p1ai/HIDDEN'       | 'x.xn--p1ai'
+            emailDomain | 'bo@x.test-HIDDEN'           | null
+            emailDomain | 'bo@x.test.5550100'          | null
+            emailDomain | 'p@ssword'                   | null
+            emailDomain | '@first.last'                | null
+            """)
+    void aMaskShowsAtMostHalfOfAValueAndOnlyADomain(String mask, String stored, String seen) {
+        scene.expose("people", open("v") + ", masks: {v: '" + mask + "'}", "{v: " + stored + "}");
+
+        assertThat(scene.rows(FIND, "people", "")).isEqualTo(expected("{v: " + seen + "}"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2, 3, 40})
+    void aMaskBeneathNestedArraysKeepsAllElse(int depth) {
+        String nested = "{a: [7, [], " + "[".repeat(depth) + "{pin: X, n: 1}, null, [{n: 2}]" + "]".repeat(depth)
+                + ", {pin: X}]}";
+        scene.expose("people", open("a") + ", masks: {'a.pin': 'lastFour'}", nested.replace("X", "'HIDDEN'"));
+
+        assertThat(scene.rows(FIND, "people", "")).isEqualTo(expected(nested.replace("X", "'****'")));
+    }
+
+    @Test
+    void aNameThatEndsInASpaceIsAnotherField() {
+        scene.expose("notes", open("note "), "{note: 'HIDDEN', 'note ': 'listed'}");
+
+        assertThat(scene.rows(FIND, "notes", "")).isEqualTo(expected("{'note ': 'listed'}"));
+        assertThat(scene.rows(DISTINCT, "notes", "field: 'note '")).isEqualTo(expected("'listed'"));
     }
 
     @Test

@@ -26,9 +26,7 @@ class CollationTest extends SceneTestBase {
         scene.database().runCommand(CREATE);
         scene.expose("tickets", RULES, "{state: 'open'}", "{state: 'SECRET'}").expose("missing", open("state"));
 
-        assertThat(scene.call(AGGREGATE, "missing", "pipeline: [{$unionWith: 'tickets'}]")
-                        .text())
-                .contains("collation");
+        assertThat(scene.aggregate("missing", "{$unionWith: 'tickets'}")).isEqualTo(Scene.expected("{state: 'open'}"));
     }
 
     @Test

@@ -3,6 +3,7 @@ package dev.porthole.promise;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.List;
+import java.util.stream.Stream;
 import org.bson.BsonArray;
 import org.bson.BsonDateTime;
 import org.bson.BsonInt32;
@@ -48,11 +49,15 @@ enum MaskModel {
         return switch (this) {
             case LAST_FOUR ->
                 new BsonString(
-                        text.codePointCount(0, text.length()) > 4
+                        text.codePointCount(0, text.length()) >= 8
                                 ? "****" + text.substring(text.offsetByCodePoints(text.length(), -4))
                                 : "****");
             case EMAIL_DOMAIN ->
-                text.contains("@") ? new BsonString(text.substring(text.lastIndexOf('@') + 1)) : BsonNull.VALUE;
+                Stream.of(text.split("[@>, ]"))
+                        .filter(word -> word.contains(".") && text.contains("@" + word))
+                        .findFirst()
+                        .<BsonValue>map(BsonString::new)
+                        .orElse(BsonNull.VALUE);
             case YEAR ->
                 stored.isDateTime()
                         ? new BsonInt32(Instant.ofEpochMilli(stored.asDateTime().getValue())

@@ -12,7 +12,7 @@ import dev.porthole.policy.CollectionRules;
 import dev.porthole.policy.Mask;
 import dev.porthole.policy.Policy;
 import dev.porthole.policy.Role;
-import dev.porthole.policy.Scope.Condition;
+import dev.porthole.scope.Scope.Condition;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -164,7 +164,7 @@ final class CollectionReview {
         if (sound
                 && fixed
                 && !rules.scope().isEmpty()
-                && !search(rules.scope().bind(Map.of())).orElse(true)) {
+                && !search(rules.scope().bind(Map.of(), true)).orElse(true)) {
             findings.warning("empty-scope", null, "requiredFilter leaves no document visible" + audience + ".");
         }
         ScopeHints.report(sample, scopeKeys(rules), audience, findings);

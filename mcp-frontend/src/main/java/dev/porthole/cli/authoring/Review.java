@@ -6,7 +6,7 @@ import dev.porthole.command.Namespace;
 import dev.porthole.policy.CollectionRules;
 import dev.porthole.policy.Policy;
 import dev.porthole.policy.Role;
-import dev.porthole.policy.Scope.Condition;
+import dev.porthole.scope.Scope.Condition;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashSet;

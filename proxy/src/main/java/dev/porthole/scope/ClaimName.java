@@ -1,4 +1,4 @@
-package dev.porthole.policy;
+package dev.porthole.scope;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -9,10 +9,10 @@ import org.jspecify.annotations.Nullable;
  * Finds a claim. Each dot in the name either steps into an object or is part of a key, as the caller's claims have it,
  * so that {@code kubernetes.io.namespace} and {@code https://example.com/org} need no quoting.
  */
-record ClaimName(String name) {
+public record ClaimName(String name) {
     /** Null if the claim is missing or null, and also if the name can be read in two ways that disagree. */
     @Nullable
-    Object in(Map<String, ?> claims) {
+    public Object in(Map<String, ?> claims) {
         if (name.indexOf('.') < 0) {
             return claims.get(name);
         }

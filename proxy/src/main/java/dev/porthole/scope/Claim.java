@@ -1,10 +1,9 @@
-package dev.porthole.policy;
+package dev.porthole.scope;
 
 import dev.porthole.command.FieldType;
 import dev.porthole.command.Location;
 import dev.porthole.command.Refusal;
 import dev.porthole.ejson.ExtendedJsonReader;
-import dev.porthole.ejson.TextValues;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -12,8 +11,9 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.bson.BsonArray;
 import org.bson.BsonBoolean;
-import org.bson.BsonInt64;
+import org.bson.BsonDocument;
 import org.bson.BsonString;
 import org.bson.BsonValue;
 import org.jspecify.annotations.Nullable;
@@ -23,14 +23,69 @@ import org.jspecify.annotations.Nullable;
  *
  * @param type null for a string or a whole number
  * @param list whether the claim may hold several values
- * @param everyReading whether untyped text that spells an ObjectId or a UUID also yields that
+ * @param collated whether its text is meant to match whatever the collation holds equal to it
  */
-record Claim(ClaimName name, @Nullable FieldType type, boolean list, boolean everyReading) {
-    static final Set<FieldType> TYPES =
+record Claim(ClaimName name, @Nullable FieldType type, boolean list, boolean collated) {
+    static final String KEY = "$claim";
+
+    private static final Set<FieldType> TYPES =
             EnumSet.complementOf(EnumSet.of(FieldType.TIMESTAMP, FieldType.BINARY, FieldType.OBJECT, FieldType.ARRAY));
 
     private static final int MAX_VALUES = 10_000;
     private static final Location CALLER = Location.of("caller");
+
+    static boolean isClaim(BsonValue value) {
+        return value instanceof BsonDocument document && document.containsKey(KEY);
+    }
+
+    /** @param declared the type of the field that it is compared with */
+    static Claim read(BsonDocument written, @Nullable FieldType declared, boolean list, Location at) {
+        for (String key : written.keySet()) {
+            if (!key.equals(KEY) && !key.equals("as") && !key.equals("collated")) {
+                throw new Refusal(at.key(key), "Only \"as\" and \"collated\" can stand beside " + KEY + ".");
+            }
+        }
+        if (!(written.get(KEY) instanceof BsonString name) || name.getValue().isBlank()) {
+            throw new Refusal(at.key(KEY), "Expected the name of a claim, as in {\"$claim\": \"org\"}.");
+        }
+        if (!(written.get("collated", BsonBoolean.FALSE) instanceof BsonBoolean collated)) {
+            throw new Refusal(at.key("collated"), "Expected true or false beside " + KEY + ".");
+        }
+        FieldType type = declared == FieldType.ARRAY ? null : declared;
+        if (written.containsKey("as")) {
+            FieldType own =
+                    FieldType.named(written.get("as") instanceof BsonString as ? as.getValue() : "", at.key("as"));
+            if (type != null && Kind.of(own) != Kind.of(type)) {
+                throw Literals.contradiction(type, at.key("as"));
+            }
+            type = own;
+        }
+        if (type != null && !TYPES.contains(type)) {
+            throw new Refusal(at, "A claim cannot be of type " + type.label() + ".");
+        }
+        return new Claim(new ClaimName(name.getValue()), type, list, collated.getValue());
+    }
+
+    /** Gives back a value that holds no claim, and refuses any other. */
+    static BsonValue without(BsonValue value, Location at) {
+        if (isClaim(value)) {
+            throw misplaced(at);
+        } else if (value instanceof BsonDocument document) {
+            document.forEach((key, member) -> without(member, at.key(key)));
+        } else if (value instanceof BsonArray elements) {
+            for (int i = 0; i < elements.size(); i++) {
+                without(elements.get(i), at.index(i));
+            }
+        }
+        return value;
+    }
+
+    static Refusal misplaced(Location at) {
+        return new Refusal(
+                at,
+                "A claim can only be the value that a field is compared with, as in"
+                        + " {\"tenant\": {\"$claim\": \"org\"}} or {\"team\": {\"$in\": {\"$claim\": \"teams\"}}}.");
+    }
 
     /** The caller's values, of which a claim that is no list has at least one. */
     List<BsonValue> values(Map<String, ?> claims) {
@@ -45,14 +100,7 @@ record Claim(ClaimName name, @Nullable FieldType type, boolean list, boolean eve
             if (value == null) {
                 throw refusal();
             }
-            values.add(value);
-            if (everyReading && type == null && value instanceof BsonString text) {
-                BsonValue id = TextValues.objectId(text.getValue());
-                BsonValue other = id == null ? TextValues.uuid(text.getValue()) : id;
-                if (other != null) {
-                    values.add(other);
-                }
-            }
+            values.add(type == null ? value : Spellings.storedAs(type, value));
         }
         return values;
     }
@@ -68,7 +116,7 @@ record Claim(ClaimName name, @Nullable FieldType type, boolean list, boolean eve
     private @Nullable BsonValue literal(@Nullable Object item) {
         BsonValue value = scalar(item);
         if (value instanceof BsonString text) {
-            return text.getValue().isBlank() ? null : type == null ? text : fromText(text.getValue(), type);
+            return text.getValue().isBlank() ? null : type == null ? text : Spellings.fromText(text.getValue(), type);
         }
         return value != null && fits(value) ? value : null;
     }
@@ -98,29 +146,5 @@ record Claim(ClaimName name, @Nullable FieldType type, boolean list, boolean eve
 
     private static boolean isFractional(@Nullable FieldType type) {
         return type == FieldType.NUMBER || type == FieldType.DOUBLE || type == FieldType.DECIMAL;
-    }
-
-    /** Many identity providers send every claim as text. */
-    static @Nullable BsonValue fromText(String text, FieldType type) {
-        return switch (type) {
-            case STRING -> new BsonString(text);
-            case OBJECT_ID -> TextValues.objectId(text);
-            case UUID -> TextValues.uuid(text);
-            case DATE -> TextValues.date(text);
-            case DECIMAL -> TextValues.decimal(text);
-            case BOOL -> text.equals("true") || text.equals("false") ? BsonBoolean.valueOf(text.equals("true")) : null;
-            case INT, LONG, NUMBER, DOUBLE -> wholeNumber(text);
-            case TIMESTAMP, BINARY, OBJECT, ARRAY -> null;
-        };
-    }
-
-    /** One spelling only, so that tenant "007" never becomes tenant 7. */
-    private static @Nullable BsonValue wholeNumber(String text) {
-        try {
-            long value = Long.parseLong(text);
-            return Long.toString(value).equals(text) ? new BsonInt64(value) : null;
-        } catch (NumberFormatException e) {
-            return null;
-        }
     }
 }

@@ -1,4 +1,4 @@
-package dev.porthole.policy;
+package dev.porthole.scope;
 
 import dev.porthole.command.FieldType;
 import java.util.LinkedHashSet;
@@ -29,11 +29,15 @@ public interface Scope {
     boolean isEmpty();
 
     /**
-     * The filter, with each claim filled in as a literal. It must not be changed.
+     * The filter to send, with each claim filled in as a literal. It must not be changed.
      *
+     * @param collated false only where the collection is known to compare text by its bytes
      * @throws dev.porthole.command.Refusal if a claim is missing, null or ill-typed
      */
-    BsonDocument bind(Map<String, ?> claims);
+    BsonDocument bind(Map<String, ?> claims, boolean collated);
+
+    /** The filter as the policy has it, with some text for each claim. The one to send fails only where this does. */
+    BsonDocument outline();
 
     /** The filter as the policy has it, with its claims unfilled. For the operator, never for a caller. */
     BsonDocument written();

@@ -1,0 +1,69 @@
+package dev.porthole.guard;
+
+import static dev.porthole.command.Bson.call;
+import static dev.porthole.command.Bson.doc;
+import static dev.porthole.command.Bson.text;
+
+import dev.porthole.command.Bson;
+import dev.porthole.command.FieldPaths;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.bson.BsonArray;
+import org.bson.BsonDocument;
+import org.bson.BsonString;
+import org.bson.BsonValue;
+
+/** The stages that remove what a projection can leave of hidden data. */
+final class HiddenTraces {
+    private HiddenTraces() {}
+
+    /**
+     * A projection that is not part of the scan leaves a gap for each scalar that it drops from an array. No reply shows
+     * one, but {@code $size} and {@code $unwind} do. Only recent patches of MongoDB 7.0 and later are known not to.
+     */
+    static void closeGaps(Collection<String> projected, BsonArray stages) {
+        BsonDocument parents = withoutGaps("$", projected);
+        if (!parents.isEmpty()) {
+            stages.add(doc("$addFields", parents));
+        }
+    }
+
+    private static BsonDocument withoutGaps(String prefix, Collection<String> paths) {
+        Map<String, List<String>> children = new LinkedHashMap<>();
+        for (String path : paths) {
+            String name = FieldPaths.root(path);
+            if (!name.equals(path)) {
+                children.computeIfAbsent(name, absent -> new ArrayList<>()).add(path.substring(name.length() + 1));
+            }
+        }
+        BsonString item = text("$$this");
+        BsonValue isKept = call("$or", Bson.hasType(item, "object"), Bson.isArray(item));
+        BsonDocument parents = new BsonDocument();
+        children.forEach((name, rest) -> parents.put(
+                name,
+                NestedArrays.change(
+                        text(prefix + name),
+                        withoutGaps(NestedArrays.OBJECT, rest),
+                        array -> Bson.filter(array, isKept))));
+        return parents;
+    }
+
+    /** A time series gives fields in the order of their bucket, which hidden documents have a part in. */
+    static void orderFields(Source source, Collection<String> projected, BsonArray stages) {
+        Set<String> present = projected.stream().map(FieldPaths::root).collect(Collectors.toSet());
+        BsonDocument ordered = new BsonDocument();
+        if (present.contains(Bson.ID)) {
+            ordered.put(Bson.ID, text("$_id"));
+        }
+        source.readable.stream()
+                .map(FieldPaths::root)
+                .filter(present::contains)
+                .forEach(name -> ordered.put(name, text("$" + name)));
+        stages.add(doc("$replaceWith", ordered));
+    }
+}

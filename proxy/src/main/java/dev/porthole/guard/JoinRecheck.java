@@ -1,0 +1,75 @@
+package dev.porthole.guard;
+
+import static dev.porthole.command.Bson.call;
+import static dev.porthole.command.Bson.doc;
+import static dev.porthole.command.Bson.text;
+
+import dev.porthole.command.Bson;
+import dev.porthole.command.FieldPaths;
+import dev.porthole.guard.Step.Condition;
+import dev.porthole.guard.Step.Hazard;
+import java.util.List;
+import org.bson.BsonArray;
+import org.bson.BsonDocument;
+import org.bson.BsonInt32;
+import org.bson.BsonNull;
+import org.bson.BsonString;
+import org.bson.BsonValue;
+
+/**
+ * Tests a join by fields again, on the projected document. From 9.0, MongoDB matches null with {@code items.sku} where
+ * {@code items} holds a scalar, which a partly readable {@code items} hides. Shards are upgraded before their
+ * {@code mongos}, so this does not wait for a server to name that version.
+ */
+final class JoinRecheck {
+    private static final BsonString THIS = text("$$this");
+    private static final BsonString VALUES = text("$$values");
+
+    private JoinRecheck() {}
+
+    /** Adds a variable to the options of the {@code $lookup}, and the test to the steps of its pipeline. */
+    static void add(BsonDocument options, Place inner) {
+        String name = "joinKeys";
+        while (inner.variables().find(name) != null) {
+            name += "_";
+        }
+        BsonValue local = Bson.let(
+                "values",
+                valuesAt(options.getString("localField").getValue()),
+                call("$concatArrays", Bson.filter(VALUES, call("$not", Bson.isArray(THIS))), elements()));
+        BsonDocument variables = options.getDocument("let", new BsonDocument());
+        options.put("let", variables.append(name, call("$setDifference", local, Bson.list(BsonNull.VALUE))));
+
+        String path = options.getString("foreignField").getValue();
+        BsonValue foreign = withElements(valuesAt(path));
+        BsonValue sharesAKey = doc("$size", call("$setIntersection", text("$$" + name), foreign));
+        BsonDocument filter = call("$or", doc(path, BsonNull.VALUE), doc("$expr", sharesAKey));
+        inner.steps().add(new Step.Match(List.of(new Condition(filter, Hazard.SENSITIVE, false))));
+    }
+
+    /** The list of the values that a join finds at a path, with null for a missing one. */
+    private static BsonValue valuesAt(String path) {
+        String[] segments = path.split("\\.", -1);
+        BsonValue values = Bson.list(text("$" + segments[0]));
+        for (int i = 1; i < segments.length; i++) {
+            // A number picks one element of an array, and a name passes through it, but not through one within it.
+            BsonInt32 position = FieldPaths.position(segments[i]);
+            BsonValue inArray = position == null ? BsonNull.VALUE : call("$arrayElemAt", THIS, position);
+            values = Bson.map(
+                    position == null ? withElements(values) : values,
+                    "this",
+                    Bson.cond(Bson.isArray(THIS), inArray, text("$$this." + segments[i])));
+        }
+        return values;
+    }
+
+    private static BsonValue withElements(BsonValue list) {
+        return Bson.let("values", list, call("$concatArrays", VALUES, elements()));
+    }
+
+    /** The elements of the arrays among the values. */
+    private static BsonValue elements() {
+        return Bson.reduce(
+                Bson.filter(VALUES, Bson.isArray(THIS)), new BsonArray(), call("$concatArrays", text("$$value"), THIS));
+    }
+}
