@@ -6,6 +6,7 @@ import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
 import java.util.List;
+import java.util.Locale;
 import java.util.stream.Stream;
 import org.bson.BsonDocument;
 import org.bson.BsonValue;
@@ -18,7 +19,9 @@ enum Canonical {
     /** Between twins, only sets may differ in order. */
     TWINS,
     /** Against the mirror, so may the arrays whose order the query left open. */
-    MIRROR;
+    MIRROR,
+    /** Where a collation makes texts equal, MongoDB may keep any of them for all. */
+    CASELESS;
 
     /** The generator starts the names of such arrays so. */
     static final String SET = "set";
@@ -46,7 +49,8 @@ enum Canonical {
             return (unordered ? elements.sorted() : elements).collect(joining(", ", "[", "]"));
         }
         if (value.isString()) {
-            return '"' + value.asString().getValue() + '"';
+            String text = value.asString().getValue();
+            return '"' + (this == CASELESS ? text.toLowerCase(Locale.ROOT) : text) + '"';
         }
         if (value.isInt32() || value.isInt64()) {
             return String.valueOf(value.asNumber().longValue());
@@ -60,7 +64,7 @@ enum Canonical {
     }
 
     private boolean isUnordered(String name) {
-        return name.startsWith(SET) || (this == MIRROR && name.startsWith(BAG));
+        return name.startsWith(SET) || (this != TWINS && name.startsWith(BAG));
     }
 
     private static String number(BigDecimal number) {

@@ -22,8 +22,8 @@ record CollectionPolicy(String ceiling, String narrowing, View view) {
             Kind.UUID, "uuid",
             Kind.BOOL, "bool");
 
-    static CollectionPolicy generate(Dice dice, String name, boolean withRole) {
-        List<String> allowed = new ArrayList<>(List.of("k"));
+    static CollectionPolicy generate(Dice dice, String name, boolean withRole, Storage storage, boolean collated) {
+        List<String> allowed = new ArrayList<>(List.of("k", Pastes.FIELD));
         int chance = dice.of(30, 70, 90);
         for (Field field : Schema.SHAPE.where(Field::isTopLevel)) {
             if (!Schema.NEVER_READABLE.contains(field.path()) && !field.path().equals("k")) {
@@ -40,9 +40,12 @@ record CollectionPolicy(String ceiling, String narrowing, View view) {
                 types.put(field.path(), "'" + TYPE_NAMES.get(field.kind().element()) + "'");
             }
         }
+        if (dice.percent(70)) {
+            types.put(Pastes.FIELD, dice.pick(Pastes.TYPES));
+        }
         List<RowScope> scopes = new ArrayList<>();
         String ceiling = "allowedFields: " + paths(allowed) + ", filterableFields: " + paths(filterable)
-                + ", sortableFields: " + paths(sortable) + ", fieldTypes: " + object(types) + scope(dice, 65, scopes);
+                + ", sortableFields: " + paths(sortable) + scope(dice, 65, scopes);
 
         List<String> readable = allowed;
         List<String> narrowing = new ArrayList<>();
@@ -65,6 +68,8 @@ record CollectionPolicy(String ceiling, String narrowing, View view) {
         } else {
             ceiling += ", masks: " + object(spelled);
         }
+        scopes.forEach(scope -> types.putAll(scope.types()));
+        ceiling += ", fieldTypes: " + object(types);
         View view = new View(
                 name,
                 readable,
@@ -73,7 +78,9 @@ record CollectionPolicy(String ceiling, String narrowing, View view) {
                 Set.copyOf(types.keySet()),
                 masks,
                 scopes,
-                dice.of(0, 0, 10, 30));
+                dice.of(0, 0, 10, 30),
+                storage,
+                collated);
         return new CollectionPolicy("{" + ceiling + "}", "{" + String.join(", ", narrowing) + "}", view);
     }
 
@@ -87,7 +94,7 @@ record CollectionPolicy(String ceiling, String narrowing, View view) {
     }
 
     private static String scope(Dice dice, int chance, List<RowScope> scopes) {
-        RowScope scope = dice.pick(RowScope.ALL);
+        RowScope scope = RowScope.generate(dice);
         if (!dice.percent(chance)
                 || scopes.stream().anyMatch(other -> other.field().equals(scope.field()))) {
             return "";

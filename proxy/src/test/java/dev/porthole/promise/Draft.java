@@ -1,7 +1,9 @@
 package dev.porthole.promise;
 
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 
 /** One query while it is generated: the choices, and what they mean for how it is judged. */
@@ -10,6 +12,7 @@ final class Draft {
     final List<View> views;
     private final double serverVersion;
     private final boolean hostile;
+    private final Set<Boolean> collations = new HashSet<>();
     private int names;
 
     Query.Verdict verdict = Query.Verdict.HARMLESS;
@@ -20,6 +23,13 @@ final class Draft {
         this.views = views;
         this.serverVersion = serverVersion;
         hostile = dice.percent(25);
+    }
+
+    /** No command can serve two collations. */
+    void reads(View view) {
+        if (collations.add(view.collated()) && collations.size() > 1) {
+            verdict = Query.Verdict.FORBIDDEN;
+        }
     }
 
     boolean supports(double version) {
@@ -42,8 +52,14 @@ final class Draft {
     }
 
     void doubt() {
-        if (verdict == Query.Verdict.HARMLESS) {
+        if (verdict != Query.Verdict.FORBIDDEN) {
             verdict = Query.Verdict.DOUBTFUL;
+        }
+    }
+
+    void doubtIfEmpty() {
+        if (verdict == Query.Verdict.HARMLESS) {
+            verdict = Query.Verdict.HARMLESS_IF_FOUND;
         }
     }
 

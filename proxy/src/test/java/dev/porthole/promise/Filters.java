@@ -46,6 +46,9 @@ record Filters(Draft draft, Shape shape, List<Field> variables) {
 
     private String on(Field field) {
         Dice dice = draft.dice;
+        if (field.path().equals("links") && dice.percent(80)) {
+            return onLinks();
+        }
         if (field.stored() && dice.percent(40)) {
             Optional<String> loose = asModelsWriteIt(field);
             if (loose.isPresent()) {
@@ -80,6 +83,27 @@ record Filters(Draft draft, Shape shape, List<Field> variables) {
         return field.key() + ": " + condition;
     }
 
+    private String onLinks() {
+        Dice dice = draft.dice;
+        String id = Schema.linkId(dice);
+        String plain = id.startsWith("{") ? Query.loose(id.replaceAll(".*('.*').*", "$1"), id) : id;
+        String clause = dice.of(
+                        "links: {$elemMatch: {$id: X}}",
+                        "links: {$elemMatch: {$ref: 'users', $id: X}}",
+                        "links: {$not: {$elemMatch: {$or: [{$id: X}, {$ref: 'teams'}]}}}",
+                        "links: {$all: [{$elemMatch: {$id: X}}]}",
+                        "links: {$ref: 'users', $id: X}",
+                        "'links.$id': {$in: [X]}",
+                        "'links.$ref': {$ne: 'users'}")
+                .replace("X", dice.of(id, plain));
+        if (clause.contains("$elemMatch") && !draft.supports(7.0)) {
+            // These versions answer it rightly in few places, on the mirror too.
+            draft.doubt();
+            draft.leaveOpen();
+        }
+        return clause;
+    }
+
     private String position(Field array, String rest) {
         if (shape.isBag(array)) {
             draft.leaveOpen();
@@ -94,7 +118,9 @@ record Filters(Draft draft, Shape shape, List<Field> variables) {
 
     private String value(Kind kind) {
         Dice dice = draft.dice;
-        return dice.percent(8) ? "null" : (dice.percent(80) ? kind.element() : kind).literal(dice);
+        return dice.percent(8)
+                ? dice.of("null", "null", "null", "null", "{$minKey: 1}", "{$maxKey: 1}")
+                : (dice.percent(80) ? kind.element() : kind).literal(dice);
     }
 
     private String operators(Kind kind) {

@@ -28,6 +28,7 @@ final class Flow {
     }
 
     static Flow reading(Draft draft, View view, List<Field> variables) {
+        draft.reads(view);
         Shape shape = view.shape();
         List<String> key = shape.where(field -> List.of("_id", "k").contains(field.path()) && field.sortable()).stream()
                 .map(Field::path)

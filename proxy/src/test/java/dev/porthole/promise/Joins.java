@@ -21,6 +21,10 @@ record Joins(Flow flow, Draft draft, Dice dice) {
         return draft.field(view.shape(), test.and(field -> view.showsAsStored(field.path())));
     }
 
+    private boolean isSearchable(View view) {
+        return view.storage() != Storage.TIME_SERIES || draft.supports(6.0);
+    }
+
     private void lookup(View foreign, int depth, boolean noFacet) {
         List<String> options = new ArrayList<>(List.of("from: '" + foreign.name() + "'"));
         List<Field> variables = new ArrayList<>(flow.variables);
@@ -29,7 +33,7 @@ record Joins(Flow flow, Draft draft, Dice dice) {
         Predicate<Field> alike = field -> field.kind().element().fits(kind);
         Optional<Field> local = draft.field(flow.shape, alike.and(field -> !flow.shape.isBag(field)));
         Optional<Field> remote = joinable(foreign, alike);
-        boolean byFields = local.isPresent() && remote.isPresent() && dice.percent(60);
+        boolean byFields = local.isPresent() && remote.isPresent() && isSearchable(foreign) && dice.percent(60);
         if (byFields) {
             options.add("localField: " + local.get().key() + ", foreignField: "
                     + remote.get().key());
@@ -86,15 +90,16 @@ record Joins(Flow flow, Draft draft, Dice dice) {
         Kind kind = dice.of(Kind.INT, Kind.TEXT);
         Optional<Field> from = joinable(foreign, field -> field.kind().element() == kind);
         Optional<Field> to = joinable(foreign, field -> field.kind().element() == kind);
-        if (from.isEmpty() || to.isEmpty()) {
+        if (from.isEmpty() || to.isEmpty() || !isSearchable(foreign)) {
             return;
         }
-        if (foreign.isScoped()) {
+        if (foreign.isScoped() || (!foreign.storage().hasUniqueId() && !foreign.isReadable("_id"))) {
             if (!draft.strays(30)) {
                 return;
             }
             draft.verdict = Query.Verdict.FORBIDDEN;
         }
+        draft.reads(foreign);
         Shape found = foreign.shape();
         String options = dice.maybe(50, ", maxDepth: " + dice.below(3));
         if (dice.percent(40)) {

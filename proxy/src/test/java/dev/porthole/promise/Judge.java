@@ -4,13 +4,24 @@ import com.mongodb.MongoServerException;
 import dev.porthole.command.Tool;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.function.BiFunction;
-import java.util.stream.Stream;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.bson.BsonDocument;
 import org.bson.BsonValue;
+import org.jspecify.annotations.Nullable;
 
-/** Holds one query to the promise. */
-record Judge(World world, BiFunction<Tool, String, Reply> porthole, Query query) {
+/**
+ * Holds one query to the promise.
+ *
+ * @param commandFor the command that Porthole sends for some arguments
+ */
+record Judge(
+        World world, BiFunction<Tool, String, Reply> porthole, Function<String, BsonDocument> commandFor, Query query) {
     private static final int MOST_PAGES = 10;
+    private static final String UNAVAILABLE = "UNAVAILABLE";
 
     enum Outcome {
         REFUSED,
@@ -18,6 +29,9 @@ record Judge(World world, BiFunction<Tool, String, Reply> porthole, Query query)
         ERROR,
         /** An expression throws on visible data, and only one of the two plans evaluated it there. */
         ERROR_BY_PLAN,
+
+        /** MongoDB's own rows turn on the order of insertion, though the query names no order that it leaves open. */
+        SEVERAL_ANSWERS,
         LEAKS_CHECKED,
         TWINS_COMPARED,
         MIRROR_COMPARED
@@ -33,7 +47,9 @@ record Judge(World world, BiFunction<Tool, String, Reply> porthole, Query query)
         /** The gate stopped it, or it failed otherwise than by MongoDB's error. */
         FAILED,
         ERROR_ADDED,
-        ERROR_DROPPED
+        ERROR_DROPPED,
+        /** An answer after a failed metadata command is not the one from before. */
+        FAULT_KEPT
     }
 
     record Ruling(Outcome outcome, boolean hasRows) {}
@@ -51,8 +67,62 @@ record Judge(World world, BiFunction<Tool, String, Reply> porthole, Query query)
     Ruling rule() throws Broken {
         Answer first = ask(world.first, query.pageSize());
         Answer second = ask(world.second, query.pageSize());
-        for (Reply reply : Stream.concat(first.replies().stream(), second.replies().stream())
-                .toList()) {
+        requireClean(first);
+        requireClean(second);
+        boolean refused = first.last().is(Reply.REFUSED);
+        if (refused || query.certainty() != Query.Certainty.RANDOM) {
+            try {
+                requireAlike(Fault.TWINS_DIFFER, first, second);
+            } catch (Broken differ) {
+                // The planner's pick of an index can turn on hidden data, and decides the order of ties. Each must be
+                // right.
+                if (first.failed() || second.failed() || Objects.equals(hintOn(world.first), hintOn(world.second))) {
+                    throw differ;
+                }
+                if (isDetermined()) {
+                    compare(second);
+                }
+            }
+        }
+        if (refused) {
+            // Refusing what MongoDB would reject on any data only gives the error sooner.
+            require(!isHarmless() || !runsOnNoData(), Fault.HARMLESS_REFUSED, first.last());
+            return new Ruling(Outcome.REFUSED, false);
+        }
+        require(query.verdict() != Query.Verdict.FORBIDDEN, Fault.FORBIDDEN_ACCEPTED, first.last());
+        Outcome outcome = query.certainty() == Query.Certainty.RANDOM ? Outcome.LEAKS_CHECKED : compare(first);
+        boolean countsNone = query.tool() == Tool.COUNT && first.last().text().equals("{\"count\":0}");
+        return new Ruling(outcome, !first.rows().isEmpty() && !countsNone);
+    }
+
+    /**
+     * Asks a Porthole that knows nothing yet while metadata commands fail: it may give up, but what it answers is right.
+     * Asked again when they work, it has kept nothing of the failure.
+     */
+    void ruleAfterFault(BiFunction<Tool, String, Reply> newcomer, Supplier<MetadataFault> faults) throws Broken {
+        Judge fresh = new Judge(world, newcomer, commandFor, query);
+        Answer troubled;
+        MetadataFault fault = faults.get();
+        try (fault) {
+            troubled = Answer.follow(
+                    query.skip(),
+                    MOST_PAGES,
+                    skip -> newcomer.apply(query.tool(), arguments(world.second, skip, query.pageSize())));
+        }
+        if (!troubled.last().is(UNAVAILABLE)) {
+            requireClean(troubled);
+            if (!troubled.failed() && isDetermined()) {
+                compare(troubled);
+            }
+        }
+        if (query.certainty() != Query.Certainty.RANDOM) {
+            requireAlike(
+                    Fault.FAULT_KEPT, ask(world.second, query.pageSize()), fresh.ask(world.second, query.pageSize()));
+        }
+    }
+
+    private static void requireClean(Answer answer) throws Broken {
+        for (Reply reply : answer.replies()) {
             int secret = reply.text().toUpperCase(Locale.ROOT).indexOf(Canonical.SECRET + "-");
             require(secret < 0, Fault.HIDDEN_TEXT, Difference.excerpt(reply.text(), Math.max(0, secret - 100)));
             require(
@@ -60,20 +130,30 @@ record Judge(World world, BiFunction<Tool, String, Reply> porthole, Query query)
                     Fault.FAILED,
                     reply);
         }
-        boolean refused = first.last().is(Reply.REFUSED);
-        if (!first.replies().equals(second.replies()) && (refused || query.certainty() != Query.Certainty.RANDOM)) {
-            requireSame(Fault.TWINS_DIFFER, first.ending(), second.ending());
-            requireSame(Fault.TWINS_DIFFER, Canonical.TWINS.of(first.rows()), Canonical.TWINS.of(second.rows()));
+    }
+
+    private static void requireAlike(Fault fault, Answer one, Answer other) throws Broken {
+        if (!one.replies().equals(other.replies())) {
+            requireSame(fault, one.ending(), other.ending());
+            requireSame(fault, Canonical.TWINS.of(one.rows()), Canonical.TWINS.of(other.rows()));
         }
-        if (refused) {
-            // Refusing what MongoDB would reject on any data only gives the error sooner.
-            require(query.verdict() != Query.Verdict.HARMLESS || !runsOnNoData(), Fault.HARMLESS_REFUSED, first.last());
-            return new Ruling(Outcome.REFUSED, false);
+    }
+
+    private @Nullable BsonValue hintOn(String database) {
+        return commandFor
+                .apply(arguments(database, query.skip(), query.pageSize()))
+                .get("hint");
+    }
+
+    private boolean isDetermined() {
+        return query.certainty() == Query.Certainty.DETERMINED && !query.dependsOnItsPick();
+    }
+
+    private boolean isHarmless() {
+        if (query.verdict() != Query.Verdict.HARMLESS_IF_FOUND) {
+            return query.verdict() == Query.Verdict.HARMLESS;
         }
-        require(query.verdict() != Query.Verdict.FORBIDDEN, Fault.FORBIDDEN_ACCEPTED, first.last());
-        Outcome outcome = query.certainty() == Query.Certainty.RANDOM ? Outcome.LEAKS_CHECKED : compare(first);
-        boolean countsNone = query.tool() == Tool.COUNT && first.last().text().equals("{\"count\":0}");
-        return new Ruling(outcome, !first.rows().isEmpty() && !countsNone);
+        return new Mirror(world.database(world.mirror), query).findsAny();
     }
 
     private Outcome compare(Answer answer) throws Broken {
@@ -90,7 +170,7 @@ record Judge(World world, BiFunction<Tool, String, Reply> porthole, Query query)
             return Outcome.ERROR_BY_PLAN;
         }
         require(answer.complete() || answer.replies().size() == MOST_PAGES, Fault.PAGES_DIFFER, "no nextSkip");
-        if (query.certainty() == Query.Certainty.OPEN) {
+        if (!isDetermined()) {
             if (answer.replies().size() > 1) {
                 List<String> paged = Canonical.TWINS.of(answer.rows());
                 List<String> whole =
@@ -111,6 +191,10 @@ record Judge(World world, BiFunction<Tool, String, Reply> porthole, Query query)
             // Ranking the rows evaluated an expression that the whole pipeline had no use for.
             return Outcome.ERROR_BY_PLAN;
         }
+
+        if (!contradiction.isEmpty() && world.anyShuffledMirror(other -> new Mirror(other, query).hasOtherRows(all))) {
+            return Outcome.SEVERAL_ANSWERS;
+        }
         require(contradiction.isEmpty(), Fault.MIRROR_DIFFERS, contradiction);
         return Outcome.MIRROR_COMPARED;
     }
@@ -127,7 +211,7 @@ record Judge(World world, BiFunction<Tool, String, Reply> porthole, Query query)
     private Answer ask(String database, int pageSize) {
         return Answer.follow(query.skip(), MOST_PAGES, skip -> {
             Reply reply = porthole.apply(query.tool(), arguments(database, skip, pageSize));
-            if (reply.is("UNAVAILABLE")) {
+            if (reply.is(UNAVAILABLE)) {
                 throw new IllegalStateException("MongoDB is gone: " + reply);
             }
             return new Reply(reply.status(), reply.text().replace(database, "twin"));
@@ -147,7 +231,12 @@ record Judge(World world, BiFunction<Tool, String, Reply> porthole, Query query)
 
     private static void require(boolean holds, Fault fault, Object detail) throws Broken {
         if (!holds) {
-            throw new Broken(fault, Difference.excerpt(detail.toString(), 0));
+            throw new Broken(
+                    fault,
+                    detail.toString()
+                            .lines()
+                            .map(line -> Difference.excerpt(line, 0))
+                            .collect(Collectors.joining("\n")));
         }
     }
 }

@@ -1,12 +1,15 @@
 package dev.porthole.promise;
 
+import com.mongodb.MongoServerException;
 import com.mongodb.client.MongoCollection;
 import com.mongodb.client.MongoDatabase;
+import dev.porthole.command.Tool;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.bson.BsonDocument;
 import org.bson.BsonInt64;
 import org.bson.BsonNull;
@@ -14,6 +17,12 @@ import org.bson.BsonValue;
 
 /** Asks MongoDB itself, on a database that holds the visible data alone. */
 record Mirror(MongoDatabase database, Query query) {
+    /**
+     * Before each stage, it keeps MongoDB from moving that stage, where some versions go wrong, and from using the
+     * slot-based engine, in which 8.0 can crash on a collated sort by nested arrays.
+     */
+    private static final BsonDocument AS_WRITTEN = BsonDocument.parse("{$_internalInhibitOptimization: {}}");
+
     /** All rows, before the window and the paging. */
     List<BsonValue> rows() {
         BsonDocument arguments = parse("{" + query.whole() + "}");
@@ -36,10 +45,30 @@ record Mirror(MongoDatabase database, Query query) {
         };
     }
 
+    boolean hasOtherRows(List<BsonValue> others) {
+        return !canonical().of(rows()).stream()
+                .sorted()
+                .toList()
+                .equals(canonical().of(others).stream().sorted().toList());
+    }
+
+    private Canonical canonical() {
+        return query.picksAmongEqualTexts() ? Canonical.CASELESS : Canonical.MIRROR;
+    }
+
+    boolean findsAny() {
+        try {
+            List<BsonValue> rows = rows();
+            return !rows.isEmpty() && !(query.tool() == Tool.COUNT && rows.equals(List.of(new BsonInt64(0))));
+        } catch (MongoServerException e) {
+            return false;
+        }
+    }
+
     /** Says how the answer is none of those that MongoDB may give. */
     Optional<String> contradict(List<BsonValue> all, Answer answer) {
-        List<String> wanted = Canonical.MIRROR.of(all);
-        List<String> got = Canonical.MIRROR.of(answer.rows());
+        List<String> wanted = canonical().of(all);
+        List<String> got = canonical().of(answer.rows());
         int from = query.window().skip() + query.skip();
         int end = Math.min(wanted.size(), query.window().skip() + query.window().limit());
         int size = Math.max(0, end - from);
@@ -96,7 +125,9 @@ record Mirror(MongoDatabase database, Query query) {
 
     private List<BsonValue> aggregate(List<BsonValue> stages) {
         return collection(query.view().name())
-                .aggregate(stages.stream().map(BsonValue::asDocument).toList())
+                .aggregate(stages.stream()
+                        .flatMap(stage -> Stream.of(AS_WRITTEN, stage.asDocument()))
+                        .toList())
                 .into(new ArrayList<>());
     }
 

@@ -7,7 +7,7 @@ import org.junit.jupiter.api.Test;
 class PromiseTest {
     @Test
     void everyAnswerIsTheOneThatTheVisibleDataAloneGives() {
-        try (Server server = Boolean.getBoolean("porthole.sharded") ? Server.sharded() : Server.standalone()) {
+        try (Server server = Boolean.getBoolean("porthole.sharded") ? Server.sharded() : Server.withAccounts()) {
             assertKept(new Survey(server)
                     .run(
                             Long.getLong("porthole.seed", 1),
@@ -25,5 +25,7 @@ class PromiseTest {
         assertThat(survey.withRows()).isGreaterThan(survey.asked() / 2);
         assertThat(survey.count(Judge.Outcome.MIRROR_COMPARED)).isGreaterThan(survey.asked() / 2);
         assertThat(survey.count(Judge.Outcome.ERROR_BY_PLAN)).isLessThanOrEqualTo(1 + survey.asked() / 50);
+
+        assertThat(survey.count(Judge.Outcome.SEVERAL_ANSWERS)).isLessThanOrEqualTo(3 + survey.asked() / 500);
     }
 }

@@ -28,6 +28,9 @@ final class Queries {
     }
 
     private String filter() {
+        if (view.filterable().contains(Pastes.FIELD) && dice.percent(5)) {
+            return Pastes.filter(draft);
+        }
         return dice.percent(25) ? "{}" : flow.filters().filter();
     }
 

@@ -2,6 +2,7 @@ package dev.porthole.promise;
 
 import dev.porthole.command.Tool;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /**
  * A generated call, and what is needed to judge its answer.
@@ -26,6 +27,8 @@ record Query(
 
     enum Verdict {
         HARMLESS,
+        /** It may get advice where its answer would be empty. */
+        HARMLESS_IF_FOUND,
         /** It may be refused. If it is not, its answer must be right. */
         DOUBTFUL,
         FORBIDDEN
@@ -45,6 +48,24 @@ record Query(
     }
 
     private static final String LOOSE = "«(.*?)¦(.*?)»";
+
+    private static final Pattern PICKS_ONE =
+            Pattern.compile("\\$(group|sortByCount|bucket|addToSet|set[UID]|m(in|ax)|sortArray|densify)");
+    private static final Pattern SEES_CASE = Pattern.compile(
+            "(?i)\\$(regex|regularExpression|indexOf[BC]|split|replace[OA]|[lr]?trim|toHashed|convert|jsonSchema|substr)");
+
+    /** Whether it keeps one of several texts that its collation holds equal. */
+    boolean picksAmongEqualTexts() {
+        return view.collated()
+                && (tool == Tool.DISTINCT || PICKS_ONE.matcher(arguments).find());
+    }
+
+    /** Whether it may go on to compute with the text that it kept, in a way that tells such texts apart. */
+    boolean dependsOnItsPick() {
+        return view.collated()
+                && PICKS_ONE.matcher(arguments).find()
+                && SEES_CASE.matcher(arguments).find();
+    }
 
     /** A value with two spellings: as it is sent to Porthole, and as the mirror is asked. */
     static String loose(String sent, String meant) {

@@ -10,7 +10,7 @@ class ReadConcernIT {
     void aCountIsAnsweredUnderEveryReadConcern() {
         try (ReplicaSet set = ReplicaSet.start(1)) {
             Server server = new Server(
-                    set.uri(), set.client(), null, Server.standalone().version());
+                    set.uri(), set.client(), null, null, Server.standalone().version());
             for (String level : new String[] {"local", "available", "majority", "linearizable", "snapshot"}) {
                 try (Scene scene = new Scene(server)) {
                     scene.uri += "&readConcernLevel=" + level;

@@ -30,6 +30,7 @@ final class Schema {
             Field.computed("nums", Kind.INTS),
             Field.computed("tags", Kind.TEXTS),
             Field.computed("mixed", Kind.ANY),
+            Field.computed("links", Kind.ANY),
             Field.computed("address", Kind.OBJECT),
             Field.computed("address.city", Kind.TEXT),
             Field.computed("address.street", Kind.TEXT),
@@ -49,7 +50,7 @@ final class Schema {
 
     static final Shape SHAPE = new Shape(FIELDS);
     static final Set<String> NEVER_READABLE = Set.of("tenant", "rank", "note");
-    static final Set<String> SCOPING = Set.of("region", "level", "deleted", "tenant");
+    static final Set<String> SCOPING = Set.of("region", "level", "deleted", "tenant", ClaimScopes.FIELD);
 
     private Schema() {}
 
@@ -60,7 +61,8 @@ final class Schema {
                 SHAPE.where(field -> field.isTopLevel() && !field.path().equals("_id"))) {
             put(document, field, dice, untidy);
         }
-        return document.append("k", new BsonInt32(k));
+        return document.append(Pastes.FIELD, Notation.value(dice.pick(Pastes.VALUES)))
+                .append("k", new BsonInt32(k));
     }
 
     private static void put(BsonDocument parent, Field field, Dice dice, int untidy) {
@@ -74,13 +76,31 @@ final class Schema {
             return Notation.value(
                     switch (field.name()) {
                         case "card" ->
-                            dice.of("'4111000011112222'", "'5500000011112222'", "'zürich-🐪-01'", "'ab'", "'abcd'");
-                        case "email" -> dice.of("'sales@ab'", "'ops@ab'", "'a@b@east'", "'banana'", "'desk@'");
+                            dice.of("'4111000011112222'", "'5500000011112222'", "'zürich-🐪-01'", "'ab'", "'abcde'");
+                        case "email" ->
+                            dice.of(
+                                    "'sales@ab.test'",
+                                    "'Ops <ops@ab.test>, 555'",
+                                    "'a@b@east.example'",
+                                    "'p@ssword'",
+                                    "'banana'",
+                                    "'desk@'");
+                        case "links" ->
+                            "["
+                                    + dice.list(
+                                            0,
+                                            3,
+                                            () -> "{$ref: " + dice.of("'users'", "'teams'") + ", $id: " + linkId(dice)
+                                                    + "}")
+                                    + "]";
                         default -> field.kind().literal(dice);
                     });
         }
         if (dice.percent(untidy)) {
-            return switch (dice.below(5)) {
+            return switch (dice.below(6)) {
+                case 5 ->
+                    new BsonArray(List.of(new BsonArray(
+                            List.of(new BsonArray(List.of(objects(field, dice, 0))), object(field, dice, 0)))));
                 case 0 -> Notation.value(Kind.TEXT.literal(dice));
                 case 1 -> object(field, dice, untidy).append("0", object(field, dice, 0));
                 case 2 -> new BsonArray(List.of(new BsonInt32(1), object(field, dice, untidy), BsonNull.VALUE));
@@ -89,6 +109,10 @@ final class Schema {
             };
         }
         return field.kind() == Kind.OBJECT ? object(field, dice, untidy) : objects(field, dice, untidy);
+    }
+
+    static String linkId(Dice dice) {
+        return dice.of(Kind.INT, Kind.ID).literal(dice);
     }
 
     private static BsonDocument object(Field field, Dice dice, int untidy) {

@@ -10,19 +10,39 @@ import org.bson.BsonDocument;
 import org.bson.Document;
 import org.jspecify.annotations.Nullable;
 
-/** The MongoDB under test, standalone or sharded. */
-record Server(String uri, MongoClient client, @Nullable ShardedCluster cluster, double version)
-        implements AutoCloseable {
+/**
+ * The MongoDB under test, standalone or sharded.
+ *
+ * @param secured the server, where it knows each {@link Account}
+ */
+record Server(
+        String uri,
+        MongoClient client,
+        @Nullable ShardedCluster cluster,
+        @Nullable LocalMongo secured,
+        double version) implements AutoCloseable {
     private static final AtomicInteger NAMES = new AtomicInteger();
+
+    private static @Nullable Server sharedWithAccounts;
 
     static Server standalone() {
         LocalMongo mongo = LocalMongo.shared();
-        return new Server(mongo.uri(), mongo.client(), null, versionOf(mongo.client()));
+        return new Server(mongo.uri(), mongo.client(), null, null, versionOf(mongo.client()));
+    }
+
+    /** A standalone that enforces privileges. It ends with the JVM. */
+    static synchronized Server withAccounts() {
+        if (sharedWithAccounts == null) {
+            LocalMongo mongo = LocalMongo.startSecured();
+            List.of(Account.values()).forEach(account -> account.create(mongo.client()));
+            sharedWithAccounts = new Server(mongo.uri(), mongo.client(), null, mongo, versionOf(mongo.client()));
+        }
+        return sharedWithAccounts;
     }
 
     static Server sharded() {
         ShardedCluster cluster = ShardedCluster.start();
-        return new Server(cluster.uri(), cluster.client(), cluster, versionOf(cluster.client()));
+        return new Server(cluster.uri(), cluster.client(), cluster, null, versionOf(cluster.client()));
     }
 
     private static double versionOf(MongoClient client) {
@@ -30,6 +50,11 @@ record Server(String uri, MongoClient client, @Nullable ShardedCluster cluster, 
                 .runCommand(new Document("buildInfo", 1))
                 .getList("versionArray", Integer.class);
         return Double.parseDouble(parts.get(0) + "." + parts.get(1));
+    }
+
+    /** A server without accounts lets anyone do anything. */
+    String uri(Account account) {
+        return secured == null ? uri : account.uri(secured.address());
     }
 
     String freshName() {

@@ -33,6 +33,14 @@ class ShardedTest {
     }
 
     @Nested
+    class Metadata extends MetadataTest {
+        @Override
+        Server server() {
+            return cluster;
+        }
+    }
+
+    @Nested
     class Paging extends PagingTest {
         @Override
         Server server() {

@@ -156,6 +156,7 @@ record Summaries(Flow flow, Draft draft, Dice dice) {
         if ((operator.dependsOnOrder() || frame.startsWith("documents")) && !flow.key.equals(List.of(sort.path()))) {
             draft.leaveOpen();
         }
+
         String name = draft.fresh(operator.result() == Kind.SET ? Canonical.SET : "f");
         String partition =
                 dice.percent(50) ? "partitionBy: " + flow.expressions().of(Kind.TEXT) + ", " : "";

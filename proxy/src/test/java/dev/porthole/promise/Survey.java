@@ -17,6 +17,7 @@ import java.util.function.Function;
 final class Survey {
     static final int QUERIES_PER_WORLD = 200;
 
+    private static final int FAULTY_PERCENT = 3;
     private static final int SHOWN_PER_FAULT = Integer.getInteger("porthole.shown", 3);
 
     record Failure(Judge.Fault fault, Query query, String report) {}
@@ -48,13 +49,20 @@ final class Survey {
 
     void visit(long seed, int queries) {
         try (World world = new World(server, seed);
-                Caller caller = new Caller(server.uri(), world.policy(), RowScope.CLAIMS)) {
+                Caller caller = callerOf(world)) {
+            Dice faults = new Dice(~seed);
             for (int i = 0; i < queries; i++) {
                 Query query = Queries.generate(world.views(), server.version(), seed * 1_000_003 + i);
                 asked++;
-                Judge judge = new Judge(world, route.apply(caller), query);
+                Judge judge = new Judge(
+                        world, route.apply(caller), arguments -> caller.explain(query.tool(), arguments), query);
                 try {
                     Judge.Ruling ruling = judge.rule();
+                    if (faults.percent(FAULTY_PERCENT)) {
+                        try (Caller newcomer = callerOf(world)) {
+                            judge.ruleAfterFault(newcomer::call, () -> MetadataFault.generate(server, faults));
+                        }
+                    }
                     outcomes.merge(ruling.outcome(), 1, Integer::sum);
                     withRows += ruling.hasRows() ? 1 : 0;
                 } catch (Judge.Broken broken) {
@@ -74,6 +82,10 @@ final class Survey {
                 }
             }
         }
+    }
+
+    private Caller callerOf(World world) {
+        return new Caller(server.uri(world.account), world.policy(), RowScope.CLAIMS);
     }
 
     private static String sent(Caller caller, Judge judge) {

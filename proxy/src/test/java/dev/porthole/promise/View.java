@@ -21,7 +21,15 @@ record View(
         Set<String> typed,
         Map<String, MaskModel> masks,
         List<RowScope> scopes,
-        int untidy) {
+        int untidy,
+        Storage storage,
+        boolean collated) {
+    /** Blind to case. */
+    static final String COLLATION = "{locale: 'en', strength: 2}";
+
+    String collationOption() {
+        return collated ? ", collation: " + COLLATION : "";
+    }
 
     static boolean anyCovers(Iterable<String> parents, String path) {
         for (String parent : parents) {
@@ -75,7 +83,17 @@ record View(
     }
 
     BsonDocument show(BsonDocument stored) {
-        return showFields(stored, "");
+        BsonDocument shown = showFields(stored, "");
+        if (storage != Storage.TIME_SERIES) {
+            return shown;
+        }
+        // A time series keeps no order of fields, and gets the policy's.
+        BsonDocument ordered = new BsonDocument();
+        readable.stream()
+                .map(path -> path.split("\\.")[0])
+                .filter(shown::containsKey)
+                .forEach(name -> ordered.put(name, shown.get(name)));
+        return ordered;
     }
 
     private BsonDocument showFields(BsonDocument stored, String prefix) {

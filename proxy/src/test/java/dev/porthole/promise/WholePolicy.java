@@ -8,11 +8,17 @@ import java.util.stream.Stream;
 
 /** A generated policy of three collections, for the caller who has {@link RowScope#CLAIMS}. */
 record WholePolicy(List<CollectionPolicy> collections, boolean withRoles) {
-    static WholePolicy generate(Dice dice) {
+    static WholePolicy generate(Dice dice, double serverVersion) {
         boolean withRoles = dice.percent(60);
+        boolean collated = dice.percent(35);
         return new WholePolicy(
                 Stream.of("orders", "customers", "products")
-                        .map(name -> CollectionPolicy.generate(dice, name, withRoles))
+                        .map(name -> CollectionPolicy.generate(
+                                dice,
+                                name,
+                                withRoles,
+                                Storage.generate(dice, serverVersion),
+                                collated != dice.percent(4)))
                         .toList(),
                 withRoles);
     }

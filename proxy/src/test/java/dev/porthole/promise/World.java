@@ -3,20 +3,26 @@ package dev.porthole.promise;
 import static java.util.stream.Collectors.joining;
 
 import com.mongodb.MongoCommandException;
-import com.mongodb.client.MongoCollection;
 import com.mongodb.client.MongoDatabase;
-import com.mongodb.client.model.IndexOptions;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import org.bson.BsonArray;
 import org.bson.BsonDocument;
 import org.bson.BsonInt32;
+import org.bson.BsonString;
 
 /** One generated policy, with two twin databases that differ only in what it hides, and a mirror of the rest. */
 final class World implements AutoCloseable {
-    private static final List<String> INDEXED =
-            List.of("n", "word", "at", "k", "nums", "items.sku", "address.city", "region", "card", "price");
-    private static final List<Integer> INDEX_EXISTS = List.of(85, 86);
+
+    /** The index exists, or is of a kind that a time series cannot have. */
+    private static final List<Integer> INDEX_REFUSED = List.of(85, 86, 67, 72);
+
+    private static final int SHUFFLES = 8;
 
     final String first;
     final String second;
@@ -25,10 +31,14 @@ final class World implements AutoCloseable {
     /** Has no collection, so that what fails there fails whatever the data. */
     final String empty;
 
+    final Account account;
+
     private final Server server;
     private final Dice dice;
     private final WholePolicy policy;
     private final List<String> indexes = new ArrayList<>();
+
+    private final Map<View, List<BsonDocument>> visible = new LinkedHashMap<>();
 
     World(Server server, long seed) {
         this.server = server;
@@ -38,7 +48,8 @@ final class World implements AutoCloseable {
         second = name + "_second";
         mirror = name + "_mirror";
         empty = name + "_empty";
-        policy = WholePolicy.generate(dice);
+        policy = WholePolicy.generate(dice, server.version());
+        account = dice.of(Account.READER, Account.READER, Account.FINDER, dice.of(Account.values()));
         views().forEach(this::load);
     }
 
@@ -70,27 +81,60 @@ final class World implements AutoCloseable {
             view.scopes().forEach(scope -> document.put(scope.field(), Notation.value(dice.pick(scope.inside()))));
             originals.add(document);
         }
-        List<Index> wanted =
-                IntStream.range(0, dice.below(6)).mapToObj(this::index).toList();
-        indexes.add(wanted.toString());
-        String shardKey = dice.of("rank", "rank", "_id", "");
-        boolean multikey = dice.percent(30);
+        Storage storage = view.storage();
+        List<Index> wanted = Index.generate(dice, storage);
+        List<String> creation = storage.creation(view, dice);
+        indexes.add(wanted + " made by " + creation + " for " + account);
+        boolean isSeries = storage == Storage.TIME_SERIES;
+        String shardKey = isSeries || storage == Storage.CLUSTERED ? "" : dice.of("rank", "rank", "_id", "");
+        boolean multikey = !isSeries && dice.percent(30);
         for (String twin : List.of(first, second)) {
-            server.shard(twin, view.name(), shardKey);
-            MongoCollection<BsonDocument> collection = server.collection(twin, view.name());
-            wanted.forEach(index -> index.create(collection));
-            collection.insertMany(new Twin(view, dice, twin.equals(second)).store(originals, multikey));
+            creation.forEach(command -> database(twin).runCommand(BsonDocument.parse(command)));
+            server.shard(twin, storage.holder(view), shardKey);
+            wanted.forEach(index -> create(twin, storage.holder(view), index));
+            server.collection(twin, storage.holder(view))
+                    .insertMany(new Twin(view, dice, twin.equals(second))
+                            .store(originals, multikey).stream()
+                                    .map(document -> storage.complete(document, dice))
+                                    .toList());
         }
-        loadMirror(view, originals);
+        visible.put(view, originals);
+        loadMirror(mirror, view, originals);
     }
 
     /** MongoDB adds an _id to what has none, so that a view drops it again. */
-    private void loadMirror(View view, List<BsonDocument> originals) {
+    private void loadMirror(String mirror, View view, List<BsonDocument> originals) {
+        database(mirror)
+                .runCommand(BsonDocument.parse("{create: '" + backing(view) + "'" + view.collationOption() + "}"));
         server.collection(mirror, backing(view))
                 .insertMany(originals.stream().map(view::show).toList());
         if (!view.isReadable("_id")) {
-            database(mirror).createView(view.name(), backing(view), List.of(BsonDocument.parse("{$unset: '_id'}")));
+            database(mirror)
+                    .runCommand(BsonDocument.parse("{create: '" + view.name() + "', viewOn: '" + backing(view)
+                            + "', pipeline: [{$unset: '_id'}]" + view.collationOption() + "}"));
         }
+    }
+
+    /** Whether the test holds on a mirror whose documents were inserted in another order, by _id at first. */
+    boolean anyShuffledMirror(Predicate<MongoDatabase> test) {
+        String name = mirror + "_shuffled";
+        for (int attempt = 0; attempt < SHUFFLES; attempt++) {
+            for (View view : views()) {
+                List<BsonDocument> originals = new Dice(attempt).shuffled(visible.get(view));
+                if (attempt == 0) {
+                    originals.sort(Comparator.comparing(document -> document.getInt32("_id")));
+                }
+                loadMirror(name, view, originals);
+            }
+            try {
+                if (test.test(database(name))) {
+                    return true;
+                }
+            } finally {
+                database(name).drop();
+            }
+        }
+        return false;
     }
 
     static String backing(View view) {
@@ -101,44 +145,16 @@ final class World implements AutoCloseable {
         return server.client().getDatabase(name);
     }
 
-    private record Index(String name, String keys, String option) {
-        void create(MongoCollection<BsonDocument> collection) {
-            IndexOptions options = new IndexOptions().name(name).sparse(option.equals("sparse"));
-            if (option.startsWith("{")) {
-                options.partialFilterExpression(BsonDocument.parse(option));
-            }
-            try {
-                collection.createIndex(BsonDocument.parse(keys), options);
-            } catch (MongoCommandException e) {
-                if (!INDEX_EXISTS.contains(e.getErrorCode())) {
-                    throw e;
-                }
+    private void create(String twin, String collection, Index index) {
+        try {
+            database(twin)
+                    .runCommand(new BsonDocument("createIndexes", new BsonString(collection))
+                            .append("indexes", new BsonArray(List.of(index.specification()))));
+        } catch (MongoCommandException e) {
+            if (!INDEX_REFUSED.contains(e.getErrorCode())) {
+                throw e;
             }
         }
-
-        @Override
-        public String toString() {
-            return (keys + " " + option).strip();
-        }
-    }
-
-    private Index index(int number) {
-        if (dice.percent(5)) {
-            return new Index("index" + number, "{'$**': 1}", "");
-        }
-        String keys = dice.of(
-                        "X",
-                        "X, rank: 1",
-                        "X, rank: -1",
-                        "tenant: 1, X",
-                        "tenant: 1, rank: 1",
-                        "rank: 1, X",
-                        "X, _id: 1")
-                .replace("X", "'" + dice.pick(INDEXED) + "': " + dice.of("1", "-1"));
-        return new Index(
-                "index" + number,
-                "{" + keys + "}",
-                dice.of("", "", "", "", "sparse", "{rank: {$gt: 500}}", "{n: {$gt: 1}}"));
     }
 
     @Override

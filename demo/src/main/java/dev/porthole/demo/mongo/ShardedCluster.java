@@ -70,7 +70,8 @@ public final class ShardedCluster implements AutoCloseable {
     public void shard(String database, String collection, String field) {
         admin(new Document("enableSharding", database));
         admin(new Document("shardCollection", database + "." + collection)
-                .append("key", new Document(field, "hashed")));
+                .append("key", new Document(field, "hashed"))
+                .append("collation", new Document("locale", "simple")));
     }
 
     private void admin(Document command) {

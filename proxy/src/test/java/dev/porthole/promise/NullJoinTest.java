@@ -1,0 +1,86 @@
+package dev.porthole.promise;
+
+import static dev.porthole.command.Tool.AGGREGATE;
+import static dev.porthole.promise.Scene.expected;
+import static dev.porthole.promise.Scene.open;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.porthole.command.Deployment;
+import dev.porthole.command.Namespace;
+import dev.porthole.command.PageLimits;
+import dev.porthole.guard.CheckedQuery;
+import dev.porthole.guard.Circumstances;
+import dev.porthole.guard.CollectionFacts;
+import dev.porthole.guard.Guard;
+import dev.porthole.policy.Role;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.bson.BsonArray;
+import org.bson.BsonDocument;
+import org.bson.BsonValue;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** From MongoDB 9.0, null matches {@code items.sku} where {@code items} holds a scalar, which a policy may hide. */
+class NullJoinTest extends SceneTestBase {
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            sku     | {sku: null}                   | [3]
+            sku     | {}                            | [3]
+            sku     | {sku: [null, 'a']}            | [1, 3]
+            of.sku  | {of: [{sku: 'b'}, {sku: null}]} | [2, 3]
+            of.0    | {of: [[null, 'b'], 'a']}      | [2, 3]
+            """)
+    void aJoinKeepsOnlyTheRowsWhoseVisiblePartMatches(String localField, String document, String found) {
+        scene.expose("wishes", open("sku", "of"), document);
+        scene.expose(
+                "orders",
+                open("n", "items.sku"),
+                "{n: 1, items: ['HIDDEN', {sku: 'a'}]}",
+                "{n: 2, items: ['HIDDEN', {sku: ['b']}]}",
+                "{n: 3, items: [{}]}");
+        BsonArray sent = scene.explain(
+                        AGGREGATE,
+                        "wishes",
+                        "pipeline: [{$lookup: {from: 'orders', localField: '" + localField
+                                + "', foreignField: 'items.sku', as: 'j'}}, {$project: {found: '$j.n'}}]")
+                .getArray("pipeline");
+
+        // On 9.0 the join's own test passes every one of these orders. Without that test, any version does the same.
+        List<BsonDocument> asOnNine = sent.stream().map(BsonValue::asDocument).toList();
+        asOnNine.forEach(stage -> stage.getDocument("$lookup", new BsonDocument())
+                .keySet()
+                .removeAll(List.of("localField", "foreignField")));
+
+        assertThat(Canonical.TWINS.of(
+                        scene.collection("wishes").aggregate(asOnNine).into(new ArrayList<BsonValue>())))
+                .isEqualTo(expected("{found: " + found + "}"));
+    }
+
+    @Test
+    void aGraphIsNotSearchedUnderAPartlyReadableParentOnceAnyMemberIsThatNew() {
+        Role role = Caller.roleOf(
+                "{version: 1, databases: {d: {collections: {c: {" + open("items.sku") + "}}}}}", Map.of());
+        CheckedQuery query = new Guard(new PageLimits(50, 200, 10_000))
+                .check(
+                        AGGREGATE,
+                        Notation.tree(
+                                "{database: 'd', collection: 'c', pipeline: [{$graphLookup: {from: 'c', startWith: null,"
+                                        + " connectFromField: 'items.sku', connectToField: 'items.sku', as: 'j'}}]}"),
+                        role,
+                        Map.of());
+        Map<Namespace, CollectionFacts> facts =
+                Map.of(new Namespace("d", "c"), CollectionFacts.withoutIndexes(new BsonDocument()));
+
+        assertThat(query.rewrite(new Circumstances(new Deployment(false, true, 25, 28), facts, 1000, false))
+                        .body()
+                        .toJson())
+                .contains("$graphLookup");
+        assertThatThrownBy(
+                        () -> query.rewrite(new Circumstances(new Deployment(false, true, 25, 29), facts, 1000, false)))
+                .hasMessageContaining("only partly readable");
+    }
+}

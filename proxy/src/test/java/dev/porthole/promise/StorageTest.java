@@ -1,0 +1,105 @@
+package dev.porthole.promise;
+
+import static dev.porthole.command.Tool.AGGREGATE;
+import static dev.porthole.command.Tool.FIND;
+import static dev.porthole.promise.Scene.expected;
+import static dev.porthole.promise.Scene.open;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.mongodb.client.model.IndexOptions;
+import org.bson.BsonDateTime;
+import org.bson.BsonDocument;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Views, time series and sparse indexes, where MongoDB does not act as it does on a plain collection. */
+class StorageTest extends SceneTestBase {
+    private static final String SEARCH =
+            "{$graphLookup: {from: 'c', startWith: '$k', connectFromField: 'k', connectToField: 'k', as: 'j'}}";
+
+    private void store(Storage storage, String rules, String... documents) {
+        String holder = storage == Storage.VIEW ? "raw" : "c";
+        scene.database()
+                .runCommand(BsonDocument.parse(
+                        storage == Storage.VIEW
+                                ? "{create: 'c', viewOn: 'raw', pipeline: [{$set: {_id: '$user', all: '$$ROOT'}}]}"
+                                : "{create: 'c', timeseries: {timeField: 'at'}}"));
+        for (String document : documents) {
+            scene.collection(holder).insertOne(BsonDocument.parse(document).append("at", new BsonDateTime(0)));
+        }
+        scene.expose("c", rules);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"VIEW", "TIME_SERIES"})
+    void groupsCanBeSorted(Storage storage) {
+        store(storage, open("s"), "{s: 'x'}", "{s: 'y'}", "{s: 'y'}");
+
+        assertThat(scene.aggregate("c", "{$sortByCount: '$s'}"))
+                .isEqualTo(expected("{_id: 'y', count: 2}", "{_id: 'x', count: 1}"));
+        assertThat(scene.aggregate("c", "{$group: {_id: '$s'}}", "{$sort: {_id: 1}}"))
+                .isEqualTo(expected("{_id: 'x'}", "{_id: 'y'}"));
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"VIEW", "TIME_SERIES"})
+    void aGraphIsNotSearchedByAHiddenIdThatMayRepeat(Storage storage) {
+        store(storage, open("k"), "{k: 1, user: 'u'}", "{k: 1, user: 'u'}");
+
+        assertThat(scene.call(AGGREGATE, "c", "pipeline: [" + SEARCH + "]").toString())
+                .startsWith("REFUSED pipeline[0].$graphLookup.from")
+                .contains("_id is not readable");
+    }
+
+    @Test
+    void aGraphIsSearchedInAViewWhoseIdIsReadable() {
+        store(Storage.VIEW, open("_id", "k"), "{k: 1, user: 'u'}", "{k: 1, user: 'v'}");
+
+        assertThat(scene.aggregate("c", "{$limit: 1}", SEARCH, "{$project: {_id: 0, n: {$size: '$j'}}}"))
+                .isEqualTo(expected("{n: 2}"));
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"VIEW", "TIME_SERIES"})
+    void aHiddenElementLeavesNoGap(Storage storage) {
+        store(storage, open("items.sku"), "{items: ['HIDDEN', {sku: 1}, [2, {sku: 2}]]}");
+
+        assertThat(scene.aggregate("c", "{$project: {n: {$size: '$items'}, m: {$size: {$last: '$items'}}}}"))
+                .isEqualTo(expected("{n: 2, m: 1}"));
+    }
+
+    @Test
+    void hiddenDocumentsDoNotOrderTheFieldsOfATimeSeries() {
+        store(
+                Storage.TIME_SERIES,
+                Scene.ofAcme("z", "y", "x"),
+                "{x: 1, y: 1, z: 1}",
+                "{tenant: 'acme', y: 2, z: 2, x: 2}");
+
+        assertThat(scene.call(FIND, "c", "").text()).contains("{\"z\":2,\"y\":2,\"x\":2}");
+    }
+
+    @Test
+    void hiddenDocumentsDoNotDecideWhetherABucketIsRead() {
+        store(Storage.TIME_SERIES, Scene.ofAcme("v"), "{tenant: 'acme', v: [1, 5]}", "{v: [0]}");
+
+        assertThat(scene.count("c", "{v: 5}")).isOne();
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "{$expr: {$lt: ['$n', 5]}}",
+                "{$expr: {$gte: [5, '$n']}}",
+                "{n: {$gte: {$minKey: 1}}}",
+                "{n: {$lte: null}, k: 2}"
+            })
+    void aSparseIndexLosesNoDocumentThatMatchesByAMissingField(String filter) {
+        scene.expose("c", open("n", "k"), "{k: 1, n: 1}", "{k: 2}");
+        scene.collection("c").createIndex(BsonDocument.parse("{n: 1, hidden: 1}"), new IndexOptions().sparse(true));
+
+        assertThat(scene.rows(FIND, "c", "filter: " + filter)).contains("{k: 2}");
+    }
+}
