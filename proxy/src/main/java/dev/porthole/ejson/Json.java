@@ -8,6 +8,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.io.JsonEOFException;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
 import dev.porthole.command.Names;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -18,7 +19,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Strict JSON as a plain tree: {@code Map} (in the order of the text), {@code List}, {@code String}, {@code Boolean},
+ * JSON as a plain tree: {@code Map} (in the order of the text), {@code List}, {@code String}, {@code Boolean},
  * {@code Integer}, {@code Long}, {@code BigInteger}, {@code Double}, {@code BigDecimal} and null. A fraction is a
  * {@code BigDecimal} only where a double would lose some of its digits.
  */
@@ -29,6 +30,13 @@ public final class Json {
     private static final JsonFactory STRICT = JsonFactory.builder()
             .streamReadConstraints(
                     StreamReadConstraints.builder().maxNestingDepth(MAX_DEPTH).build())
+            .build();
+    private static final JsonFactory HANDWRITTEN = JsonFactory.builder()
+            .enable(
+                    JsonReadFeature.ALLOW_JAVA_COMMENTS,
+                    JsonReadFeature.ALLOW_YAML_COMMENTS,
+                    JsonReadFeature.ALLOW_TRAILING_COMMA)
+            .streamReadConstraints(STRICT.streamReadConstraints())
             .build();
 
     /** Text that is not JSON, or is past a limit. The message gives the cause and the place. */
@@ -45,7 +53,7 @@ public final class Json {
     }
 
     /** Opens a parser over text in memory. */
-    public interface Source {
+    private interface Source {
         JsonParser open() throws IOException;
     }
 
@@ -64,13 +72,21 @@ public final class Json {
         return parse(() -> STRICT.createParser(text), Json::refuseDuplicate);
     }
 
+    /**
+     * For the files that operators edit, which may hold comments and trailing commas.
+     *
+     * @param onDuplicate sees the parser after each member whose key came before
+     */
+    public static @Nullable Object parseHandwritten(byte[] file, Consumer<JsonParser> onDuplicate) {
+        return parse(() -> HANDWRITTEN.createParser(file), onDuplicate);
+    }
+
     private static void refuseDuplicate(JsonParser parser) {
         String key = String.valueOf(parser.getParsingContext().getCurrentName());
         throw new Malformed(describe(new JsonParseException(parser, "Duplicate field '" + Names.shorten(key) + "'")));
     }
 
-    /** For any dialect. {@code onDuplicate} sees the parser after each member whose key came before. */
-    public static @Nullable Object parse(Source source, Consumer<JsonParser> onDuplicate) {
+    private static @Nullable Object parse(Source source, Consumer<JsonParser> onDuplicate) {
         try (JsonParser parser = source.open()) {
             if (parser.nextToken() == null) {
                 throw new Malformed("The text is empty");

@@ -1,9 +1,7 @@
 package dev.porthole.policy;
 
-import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonStreamContext;
-import com.fasterxml.jackson.core.json.JsonReadFeature;
 import dev.porthole.command.Location;
 import dev.porthole.command.Names;
 import dev.porthole.command.Refusal;
@@ -24,13 +22,6 @@ import org.jspecify.annotations.Nullable;
 final class Node {
     private static final Object ABSENT = new Object();
     private static final Location TOP = Location.of("(file)");
-    private static final JsonFactory DIALECT = JsonFactory.builder()
-            .enable(
-                    JsonReadFeature.ALLOW_JAVA_COMMENTS,
-                    JsonReadFeature.ALLOW_YAML_COMMENTS,
-                    JsonReadFeature.ALLOW_TRAILING_COMMA)
-            .streamReadConstraints(Json.factory().streamReadConstraints())
-            .build();
 
     private final @Nullable Object value;
     private final Location at;
@@ -47,7 +38,7 @@ final class Node {
         Set<Mistake> mistakes = new LinkedHashSet<>();
         Object tree = ABSENT;
         try {
-            tree = Json.parse(() -> DIALECT.createParser(file), parser -> mistakes.add(duplicate(parser)));
+            tree = Json.parseHandwritten(file, parser -> mistakes.add(duplicate(parser)));
         } catch (Json.Malformed e) {
             mistakes.add(new Mistake(TOP.toString(), "This is not valid JSON. " + e.reason() + "."));
         }
