@@ -55,7 +55,7 @@ public final class PrometheusMetrics implements Metrics {
                 .register(registry);
         GaugeWithCallback.builder()
                 .name("porthole_file_current")
-                .help("0 while a file on disk is bad and an earlier one is in force")
+                .help("0 while a file on disk is missing or has a mistake")
                 .labelNames("file")
                 .callback(value -> files.forEach(file -> value.call(file.isCurrent() ? 1 : 0, file.name())))
                 .register(registry);

@@ -36,7 +36,9 @@ public final class NewToken {
             entry.put("expires", expires.toString());
         }
         NewToken token = new NewToken(secret, JsonText.of(entry));
-        TokenFile.parse(token.file().getBytes(UTF_8));
+        TokenFile.parse(token.file().getBytes(UTF_8), mistake -> {
+            throw new IllegalArgumentException(mistake);
+        });
         return token;
     }
 

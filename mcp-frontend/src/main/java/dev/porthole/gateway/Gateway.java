@@ -47,9 +47,9 @@ public final class Gateway implements AutoCloseable {
     private final Call.Services services;
     private final @Nullable AdminServer admin;
 
-    // Two threads, so that a reload that blocks on a stalled stderr cannot keep the stall from being noticed.
+    // A thread for each file and one more, so that a reload that blocks cannot hold up a revocation or another chore.
     private final ScheduledExecutorService chores =
-            Executors.newScheduledThreadPool(2, new DefaultThreadFactory("porthole-chores", true));
+            Executors.newScheduledThreadPool(3, new DefaultThreadFactory("porthole-chores", true));
 
     private volatile Optional<String> phase = Optional.of("starting");
 
@@ -73,7 +73,8 @@ public final class Gateway implements AutoCloseable {
         services = new Call.Services(proxy, limits, new Recorder(audit, metrics == null ? Metrics.NONE : metrics));
         admin = settings.admin == null || metrics == null ? null : openAdmin(settings.admin, loops, metrics);
 
-        everySecond(reloader::poll);
+        everySecond(reloader::pollTokens);
+        everySecond(reloader::pollPolicy);
         everySecond(limits.share()::sweep);
         if (audit != null) {
             everySecond(audit::checkProgress);

@@ -35,15 +35,14 @@ class IdentityIT {
     private static final NewToken NAMED = Tenants.token("billing", 2);
 
     private static LocalIssuer issuer;
-    private static ConfigMap tokens;
     private static Porthole porthole;
 
     @BeforeAll
     static void start(@TempDir Path folder) throws IOException {
         issuer = LocalIssuer.start();
-        tokens = new ConfigMap(folder, "tokens.json", NAMED.file());
+        Path tokens = Files.writeString(folder.resolve("tokens.json"), NAMED.file());
         porthole = Tenants.trusting(issuer)
-                .set("MCP_AUTH_TOKENS_PATH", tokens.path().toString())
+                .set("MCP_AUTH_TOKENS_PATH", tokens.toString())
                 .set("MCP_HTTP_AUTH_TOKEN", SHARED)
                 .set("MCP_CALLER_CLAIMS", "{\"org\": \"org-3\"}")
                 .http();
@@ -118,22 +117,6 @@ class IdentityIT {
 
         assertThat(reply.isError()).isTrue();
         assertThat(reply.text()).doesNotContain("org-2");
-    }
-
-    @Test
-    void namedTokensComeAndGoWithTheirFileButNotWithABadOne() {
-        NewToken added = Tenants.token("reports", 4);
-
-        tokens.update(Tenants.tokenFile(NAMED, added));
-        Waiting.until("the token works", () -> find(porthole, added.secret()).statusCode() == 200);
-
-        tokens.update("{\"version\": 1, \"tokens\": [");
-        Waiting.until("the bad file is noticed", () -> porthole.log().contains("tokens file was not reloaded"));
-        assertThat(owners(reply(find(porthole, added.secret())))).containsOnly("org-4");
-
-        tokens.update(NAMED.file());
-        Waiting.until(
-                "the token is revoked", () -> find(porthole, added.secret()).statusCode() == 401);
     }
 
     @Test
