@@ -43,7 +43,7 @@ public record ProtectedResource(
         List<String> parameters = new ArrayList<>();
         if (failure != LoginFailure.NO_TOKEN) {
             parameters.add(
-                    parameter("error", failure == LoginFailure.NO_ROLE ? "insufficient_scope" : "invalid_token"));
+                    parameter("error", failure.status() == 403 ? "insufficient_scope" : "invalid_token"));
             parameters.add(parameter("error_description", failure.reason()));
         }
         if (issuer != null) {

@@ -62,7 +62,11 @@ final class ExplainCommand extends OperatorCommand {
         PolicySetup setup = PolicySetup.load(file, offline);
         Role role = setup.policy().roleFor(claims).orElse(null);
         if (role == null) {
-            return refused(null, new Refusal("caller", "No role matches these claims."), claims);
+            String reason = setup.policy()
+                    .claimLeftOut(claims)
+                    .map(name -> "The policy tests " + Names.quote(name) + ", which these claims say is left out.")
+                    .orElse("No role matches these claims.");
+            return refused(null, new Refusal("caller", reason), claims);
         }
         try {
             return accepted(role, command(setup, tool, arguments, role, claims), setup.live());

@@ -10,6 +10,7 @@ import dev.porthole.caller.Authenticator;
 import dev.porthole.caller.Caller;
 import dev.porthole.caller.Login;
 import dev.porthole.caller.LoginFailure;
+import dev.porthole.command.Names;
 import dev.porthole.command.Page;
 import dev.porthole.command.Tool;
 import dev.porthole.environment.Environment;
@@ -62,8 +63,8 @@ public final class Gateway implements AutoCloseable {
             EventLoopGroup loops) {
         identity = settings.identity;
         reloader = new Reloader(policyPath, allowedDatabases, identity.tokens());
-        if (!settings.http && policy().roleFor(identity.fixed().claims()).isEmpty()) {
-            throw new InvalidSettings(IdentitySettings.CLAIMS, "no role of the policy matches these claims");
+        if (!settings.http) {
+            requireRole(identity.fixed().claims());
         }
         audit = settings.audit ? openAudit(settings.auditPath) : null;
         authenticator = new Authenticator(identity.shared(), reloader::tokens, identity.issuer());
@@ -154,16 +155,29 @@ public final class Gateway implements AutoCloseable {
         }
     }
 
+    private void requireRole(Map<String, ?> claims) {
+        if (policy().roleFor(claims).isEmpty()) {
+            throw new InvalidSettings(
+                    IdentitySettings.CLAIMS,
+                    policy().claimLeftOut(claims)
+                            .map(name -> "these claims say that " + Names.quote(name) + " is left out, and the policy tests it")
+                            .orElse("no role of the policy matches these claims"));
+        }
+    }
+
     private Admission decide(Login login, String origin, @Nullable SocketAddress peer, @Nullable String traceparent) {
         Policy policy = policy();
         Caller caller = login instanceof Caller known ? known : null;
-        if (caller != null) {
+        LoginFailure failure;
+        if (caller == null) {
+            failure = (LoginFailure) login;
+        } else {
             Optional<Role> role = policy.roleFor(caller.claims());
             if (role.isPresent()) {
                 return new Access(caller, role.get(), policy.hash(), traceparent);
             }
+            failure = policy.claimLeftOut(caller.claims()).isPresent() ? LoginFailure.CLAIM_LEFT_OUT : LoginFailure.NO_ROLE;
         }
-        LoginFailure failure = login instanceof LoginFailure failed ? failed : LoginFailure.NO_ROLE;
         services.recorder().loginFailed(failure, caller, policy.hash(), peer, traceparent);
         return new Denial(failure.status(), identity.resource().challenge(failure, origin), failure.reason());
     }

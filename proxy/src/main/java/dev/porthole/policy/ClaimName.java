@@ -21,6 +21,26 @@ record ClaimName(String name) {
         return found.size() == 1 ? found.get(0) : null;
     }
 
+    /**
+     * Whether the claims say that this one was left out of them, so that its absence proves nothing. OpenID Connect
+     * lists such claims in {@code _claim_names}, and Entra ID also has {@code hasgroups}.
+     */
+    boolean isLeftOutOf(Map<String, ?> claims) {
+        Object hasGroups = claims.get("hasgroups");
+        if (hasGroups != null && !hasGroups.equals(false) && isWithin("groups")) {
+            return true;
+        }
+        Object leftOut = claims.get("_claim_names");
+        // In any other shape, it could mean any claim.
+        return leftOut instanceof Map<?, ?> names
+                ? names.keySet().stream().anyMatch(key -> isWithin(key.toString()))
+                : leftOut != null;
+    }
+
+    private boolean isWithin(String key) {
+        return name.equals(key) || name.startsWith(key + ".");
+    }
+
     private static void collect(Map<?, ?> claims, String rest, List<Object> found) {
         Object whole = claims.get(rest);
         if (whole != null && !found.contains(whole)) {

@@ -21,12 +21,14 @@ public final class Policy {
     private final String hash;
     private final Role ceiling;
     private final List<Role> roles;
+    private final List<ClaimName> testedClaims;
     private final Map<Namespace, Map<String, FieldType>> declaredTypes;
 
     Policy(String hash, Role ceiling, List<Role> roles, Map<Namespace, Map<String, FieldType>> declaredTypes) {
         this.hash = hash;
         this.ceiling = ceiling;
         this.roles = roles.isEmpty() ? List.of(ceiling) : List.copyOf(roles);
+        this.testedClaims = this.roles.stream().flatMap(Role::testedClaims).distinct().toList();
         this.declaredTypes = declaredTypes;
     }
 
@@ -56,11 +58,27 @@ public final class Policy {
         return roles;
     }
 
-    /** The first role that matches. */
+    /**
+     * The first role that matches. There is none where a {@linkplain #claimLeftOut claim is left out}, since the caller
+     * could pass over a narrow role and get a wider one.
+     */
     public Optional<Role> roleFor(Map<String, ?> claims) {
+        if (claimLeftOut(claims).isPresent()) {
+            return Optional.empty();
+        }
         for (Role role : roles) {
             if (role.matches(claims)) {
                 return Optional.of(role);
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** A claim that this policy tests, and that the claims say is held elsewhere. Its name is for the operator. */
+    public Optional<String> claimLeftOut(Map<String, ?> claims) {
+        for (ClaimName claim : testedClaims) {
+            if (claim.isLeftOutOf(claims)) {
+                return Optional.of(claim.name());
             }
         }
         return Optional.empty();

@@ -3,6 +3,7 @@ package dev.porthole.policy;
 import dev.porthole.command.Namespace;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One view of the policy. Equal only to itself, so that it is a cheap key for what is derived from it. */
@@ -32,6 +33,15 @@ public final class Role {
 
     boolean matches(Map<String, ?> claims) {
         return when.matches(claims);
+    }
+
+    /** The claims that select it, and those that its scopes need. */
+    Stream<ClaimName> testedClaims() {
+        return Stream.concat(
+                when.tests().stream().map(When.Test::claim),
+                collections.values().stream()
+                        .flatMap(rules -> rules.scope().claims().stream())
+                        .map(ClaimName::new));
     }
 
     /** Which callers match, in words for the operator. */

@@ -8,6 +8,7 @@ import static dev.porthole.policy.Policies.parse;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.porthole.command.FieldType;
+import java.util.List;
 import java.util.Map;
 import org.bson.BsonDocument;
 import org.junit.jupiter.api.Test;
@@ -53,6 +54,46 @@ class RoleTest {
                 {'name': 'member', 'when': {'org': {'$exists': true}}}"""));
 
         assertThat(policy.roleFor(claims(claims)).map(Role::name).orElse(null)).isEqualTo(role);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            {'_claim_names': {'groups': 'src1'}}                       | groups
+            {'_claim_names': {'groups': 'src1'}, 'groups': ['staff']}  | groups
+            {'_claim_names': {'groups': 'src1'}, 'admin': true}        | groups
+            {'_claim_names': {'email': 'src1', 'realm': 'src2'}}       | realm.roles
+            {'_claim_names': {'https://example.com/org': 'src1'}}      | https://example.com/org.id
+            {'_claim_names': ['email']}                                | admin
+            {'hasgroups': true}                                        | groups
+            {'hasgroups': 'true'}                                      | groups
+            {'hasgroups': false}                                       |
+            {'_claim_names': {}}                                       |
+            {'_claim_names': {'group': 'src1', 'roles': 'src1'}}       |
+            """)
+    void aCallerGetsNoRoleWhereATestedClaimIsLeftOut(String claims, String leftOut) {
+        Policy policy = parse(withRoles("""
+                {'name': 'admin', 'when': {'admin': true}},
+                {'name': 'narrow', 'when': {'groups': 'contractors', 'realm.roles': 'guest'}},
+                {'name': 'scoped', 'when': {'tenant': true}, %s},
+                {'name': 'wide', 'when': {}}
+                """.formatted(databases("'requiredFilter': {'org': {'$claim': 'https://example.com/org.id'}}"))));
+
+        assertThat(policy.claimLeftOut(claims(claims)).orElse(null)).isEqualTo(leftOut);
+        assertThat(policy.roleFor(claims(claims)).map(Role::name).orElse(null))
+                .isEqualTo(leftOut == null ? "wide" : null);
+    }
+
+    @Test
+    void aScopeTestsItsClaimsInEveryRoleThatInheritsItAndWithoutRoles() {
+        String scoped = databases("'requiredFilter': {'team': {'$in': {'$claim': 'groups'}}}");
+        String narrowing = "'roles': [{'name': 'r', 'when': {}, " + databases("'requiredFilter': {'a': 1}") + "}], ";
+
+        for (String roles : List.of("", narrowing)) {
+            Policy policy = parse("{'version': 1, " + roles + scoped + "}");
+
+            assertThat(policy.roleFor(claims("{'hasgroups': true, 'groups': ['a']}"))).isEmpty();
+            assertThat(policy.roleFor(claims("{'_claim_names': {'roles': 'src1'}}"))).isPresent();
+        }
     }
 
     @Test
