@@ -16,7 +16,6 @@ import java.text.ParseException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -33,8 +32,6 @@ final class JwtRules {
                     JWSAlgorithm.Family.RSA.stream(),
                     Stream.of(JWSAlgorithm.ES256, JWSAlgorithm.ES384, JWSAlgorithm.ES512))
             .collect(Collectors.toUnmodifiableSet());
-
-    private static final Set<String> TYPES = Set.of("jwt", "at+jwt", "application/jwt", "application/at+jwt");
 
     /** A login that holds until {@code expires}, while {@code keys} are the issuer's. */
     record Verdict(Login login, Instant expires, @Nullable JWKSet keys) {
@@ -81,9 +78,9 @@ final class JwtRules {
         if (!ALGORITHMS.contains(header.getAlgorithm())) {
             return LoginFailure.WRONG_ALGORITHM;
         }
-        if (header.getType() != null
-                && !TYPES.contains(header.getType().getType().toLowerCase(Locale.ROOT))) {
-            return LoginFailure.WRONG_TYPE;
+        LoginFailure misuse = TokenPurpose.faultIn(header.getType() == null ? null : header.getType().getType(), exact);
+        if (misuse != null) {
+            return misuse;
         }
         if (!issuer.name().equals(claims.getIssuer())) {
             return LoginFailure.WRONG_ISSUER;

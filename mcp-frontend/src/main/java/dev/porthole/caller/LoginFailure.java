@@ -10,6 +10,7 @@ public enum LoginFailure implements Login {
     NOT_YET_VALID(401, "The token is not valid yet"),
     WRONG_ALGORITHM(401, "The token must be signed with an RSA or elliptic-curve key"),
     WRONG_TYPE(401, "The token is not an access token"),
+    SENDER_BOUND(401, "The token is bound to a key or a certificate, and only bearer tokens are accepted"),
     WRONG_SIGNATURE(401, "The token is not signed by a key of the issuer"),
     WRONG_ISSUER(401, "The token is from another issuer"),
     WRONG_AUDIENCE(401, "The token is for another audience"),

@@ -18,6 +18,7 @@ import com.nimbusds.jose.jwk.gen.ECKeyGenerator;
 import com.nimbusds.jwt.JWTClaimsSet;
 import com.nimbusds.jwt.PlainJWT;
 import dev.porthole.demo.process.Waiting;
+import dev.porthole.ejson.Json;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;
@@ -29,6 +30,8 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class JwtVerifierTest {
     private static final Duration SOON = Duration.ofMillis(20);
@@ -121,6 +124,41 @@ class JwtVerifierTest {
 
         assertThat(login(sign(claims(), FIRST_KEY, logout))).isEqualTo(LoginFailure.WRONG_TYPE);
         assertThat(login(sign(claims(), FIRST_KEY, critical))).isEqualTo(LoginFailure.WRONG_SIGNATURE);
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            Cognito    | {'token_use': 'access', 'client_id': 'c', 'event_id': 'e', 'scope': 'openid', 'auth_time': 1}
+            Keycloak   | {'typ': 'Bearer', 'azp': 'c', 'nonce': 'n', 'sid': 's', 'realm_access': {'roles': ['r']}}
+            Entra ID   | {'ver': '2.0', 'idtyp': 'app', 'azp': 'c', 'tid': 't', 'roles': ['r']}
+            Auth0      | {'gty': 'client-credentials', 'azp': 'c', 'scope': 'read'}
+            Okta       | {'ver': 1, 'jti': 'AT.x', 'cid': 'c', 'scp': ['openid'], 'auth_time': 1}
+            Kubernetes | {'kubernetes.io': {'namespace': 'n', 'serviceaccount': {'name': 'a', 'uid': 'u'}}}
+            others     | {'typ': 'JWT', 'token_use': 'access_token', 'events': {'read': true}}
+            """)
+    void anAccessTokenPasses(String issuer, String claims) {
+        assertThat(loginWith(claims)).as(issuer).isInstanceOf(Caller.class);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            {'token_use': 'id'}                                                    | WRONG_TYPE
+            {'token_use': 'refresh'}                                               | WRONG_TYPE
+            {'token_use': ['access']}                                              | WRONG_TYPE
+            {'token_use': 'access', 'typ': 'ID'}                                   | WRONG_TYPE
+            {'typ': 'ID'}                                                          | WRONG_TYPE
+            {'typ': 'Serialized-ID'}                                               | WRONG_TYPE
+            {'typ': 'Refresh'}                                                     | WRONG_TYPE
+            {'typ': 'Offline'}                                                     | WRONG_TYPE
+            {'typ': 'Logout'}                                                      | WRONG_TYPE
+            {'typ': 'InitialAccessToken'}                                          | WRONG_TYPE
+            {'events': {'http://schemas.openid.net/event/backchannel-logout': {}}} | WRONG_TYPE
+            {'typ': 'DPoP', 'cnf': {'jkt': 'thumbprint'}}                          | SENDER_BOUND
+            {'typ': 'Bearer', 'cnf': {'x5t#S256': 'thumbprint'}}                   | SENDER_BOUND
+            {'cnf': {}}                                                            | SENDER_BOUND
+            """)
+    void aTokenWhoseClaimsSayThatItIsNoBearerAccessTokenFails(String claims, LoginFailure failure) {
+        assertThat(loginWith(claims)).isEqualTo(failure);
     }
 
     @Test
@@ -238,6 +276,12 @@ class JwtVerifierTest {
 
     private static JWSHeader.Builder header(JWSAlgorithm algorithm) {
         return new JWSHeader.Builder(algorithm);
+    }
+
+    private Login loginWith(String moreClaims) {
+        JWTClaimsSet.Builder claims = claims();
+        ((Map<?, ?>) Json.parse(moreClaims.replace('\'', '"'))).forEach((name, value) -> claims.claim(name.toString(), value));
+        return login(sign(claims));
     }
 
     private Login login(String token) {

@@ -76,6 +76,10 @@ class IdentityIT {
                 "wrong_issuer",
                 sign(member().audience("another")),
                 "wrong_audience",
+                sign(member().claim("token_use", "id")),
+                "wrong_type",
+                sign(member().claim("cnf", Map.of("jkt", "thumbprint"))),
+                "sender_bound",
                 SHARED + "x",
                 "unknown_token");
 
