@@ -78,7 +78,8 @@ final class JwtRules {
         if (!ALGORITHMS.contains(header.getAlgorithm())) {
             return LoginFailure.WRONG_ALGORITHM;
         }
-        LoginFailure misuse = TokenPurpose.faultIn(header.getType() == null ? null : header.getType().getType(), exact);
+        LoginFailure misuse = TokenPurpose.faultIn(
+                header.getType() == null ? null : header.getType().getType(), exact);
         if (misuse != null) {
             return misuse;
         }

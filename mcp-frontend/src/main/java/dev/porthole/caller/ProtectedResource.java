@@ -42,8 +42,7 @@ public record ProtectedResource(
         }
         List<String> parameters = new ArrayList<>();
         if (failure != LoginFailure.NO_TOKEN) {
-            parameters.add(
-                    parameter("error", failure.status() == 403 ? "insufficient_scope" : "invalid_token"));
+            parameters.add(parameter("error", failure.status() == 403 ? "insufficient_scope" : "invalid_token"));
             parameters.add(parameter("error_description", failure.reason()));
         }
         if (issuer != null) {

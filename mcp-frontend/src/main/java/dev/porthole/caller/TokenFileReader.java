@@ -69,8 +69,9 @@ final class TokenFileReader {
     }
 
     private void repeatedKey(JsonParser parser) {
-        String reason = "has the key " + Names.quote(String.valueOf(parser.getParsingContext().getCurrentName()))
-                + " twice (line " + parser.currentTokenLocation().getLineNr() + ")";
+        String reason = "has the key "
+                + Names.quote(String.valueOf(parser.getParsingContext().getCurrentName())) + " twice (line "
+                + parser.currentTokenLocation().getLineNr() + ")";
         JsonPointer inList = parser.getParsingContext().pathAsPointer().matchProperty("tokens");
         int index = inList == null ? -1 : inList.getMatchingIndex();
         if (index < 0) {

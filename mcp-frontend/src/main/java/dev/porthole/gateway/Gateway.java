@@ -160,7 +160,8 @@ public final class Gateway implements AutoCloseable {
             throw new InvalidSettings(
                     IdentitySettings.CLAIMS,
                     policy().claimLeftOut(claims)
-                            .map(name -> "these claims say that " + Names.quote(name) + " is left out, and the policy tests it")
+                            .map(name -> "these claims say that " + Names.quote(name)
+                                    + " is left out, and the policy tests it")
                             .orElse("no role of the policy matches these claims"));
         }
     }
@@ -176,7 +177,9 @@ public final class Gateway implements AutoCloseable {
             if (role.isPresent()) {
                 return new Access(caller, role.get(), policy.hash(), traceparent);
             }
-            failure = policy.claimLeftOut(caller.claims()).isPresent() ? LoginFailure.CLAIM_LEFT_OUT : LoginFailure.NO_ROLE;
+            failure = policy.claimLeftOut(caller.claims()).isPresent()
+                    ? LoginFailure.CLAIM_LEFT_OUT
+                    : LoginFailure.NO_ROLE;
         }
         services.recorder().loginFailed(failure, caller, policy.hash(), peer, traceparent);
         return new Denial(failure.status(), identity.resource().challenge(failure, origin), failure.reason());

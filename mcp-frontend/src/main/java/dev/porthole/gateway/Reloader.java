@@ -34,7 +34,9 @@ final class Reloader {
         Grace<TokenFile> grace = new Grace<>(TOKENS_GRACE, TokenFile.EMPTY, System::nanoTime);
         try {
             tokens = watch(
-                    IdentitySettings.TOKENS, tokensPath, path -> new WatchedFile<>("tokens", path, TokenFile::parse, grace));
+                    IdentitySettings.TOKENS,
+                    tokensPath,
+                    path -> new WatchedFile<>("tokens", path, TokenFile::parse, grace));
         } catch (IllegalArgumentException e) {
             throw new InvalidSettings(IdentitySettings.TOKENS, String.valueOf(e.getMessage()));
         }

@@ -280,7 +280,8 @@ class JwtVerifierTest {
 
     private Login loginWith(String moreClaims) {
         JWTClaimsSet.Builder claims = claims();
-        ((Map<?, ?>) Json.parse(moreClaims.replace('\'', '"'))).forEach((name, value) -> claims.claim(name.toString(), value));
+        ((Map<?, ?>) Json.parse(moreClaims.replace('\'', '"')))
+                .forEach((name, value) -> claims.claim(name.toString(), value));
         return login(sign(claims));
     }
 

@@ -16,8 +16,7 @@ import org.junit.jupiter.api.Test;
 class ReleasedTokenFilesTest {
     @Test
     void theFileThatTheCommandPrintedLoads() throws IOException {
-        assertThat(entries("printed.json"))
-                .containsExactly(entry("17daea59", "{'sub': 'agent'}", Instant.MAX));
+        assertThat(entries("printed.json")).containsExactly(entry("17daea59", "{'sub': 'agent'}", Instant.MAX));
     }
 
     @Test
@@ -46,12 +45,13 @@ class ReleasedTokenFilesTest {
 
     private static List<Tuple> entries(String name) throws IOException {
         try (InputStream file = ReleasedTokenFilesTest.class.getResourceAsStream("/tokens/f264f7e/" + name)) {
-            return new TokenFileReader().read(file.readAllBytes(), Assertions::fail).entrySet().stream()
-                    .map(token -> tuple(
-                            token.getKey().substring(0, 8),
-                            token.getValue().caller().claims(),
-                            token.getValue().expires()))
-                    .toList();
+            return new TokenFileReader()
+                    .read(file.readAllBytes(), Assertions::fail).entrySet().stream()
+                            .map(token -> tuple(
+                                    token.getKey().substring(0, 8),
+                                    token.getValue().caller().claims(),
+                                    token.getValue().expires()))
+                            .toList();
         }
     }
 }

@@ -72,7 +72,8 @@ class StaticTokensTest {
     void anEntryThatIsDeletedOrCommentedOutIsRevoked(String entries) {
         NewToken kept = NewToken.create("kept", Map.of("site", "https://example.com/#top"), null);
         String file = "\uFEFF"
-                + file(entries.replace("GONE", "{'name': 'gone', 'sha256': 'HASH'}")).replace("KEPT", kept.entry());
+                + file(entries.replace("GONE", "{'name': 'gone', 'sha256': 'HASH'}"))
+                        .replace("KEPT", kept.entry());
 
         assertThat(login(file, "Bearer abc")).isEqualTo(LoginFailure.UNKNOWN_TOKEN);
         assertThat(((Caller) login(file, "Bearer " + kept.secret())).claims())
@@ -121,7 +122,9 @@ class StaticTokensTest {
             +10000-01-01T04:59:59Z       | +10000-01-01T04:59:59Z
             """)
     void aTimeIsReadAsPeopleWriteIt(String written, Instant meant) {
-        assertThat(entries(expiring(written)).values()).extracting(TokenFile.Entry::expires).containsExactly(meant);
+        assertThat(entries(expiring(written)).values())
+                .extracting(TokenFile.Entry::expires)
+                .containsExactly(meant);
     }
 
     @Test

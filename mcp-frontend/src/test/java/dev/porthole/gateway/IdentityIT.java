@@ -18,7 +18,6 @@ import dev.porthole.caller.NewToken;
 import dev.porthole.demo.client.Launcher;
 import dev.porthole.demo.client.Porthole;
 import dev.porthole.demo.client.Reply;
-import dev.porthole.demo.process.Waiting;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpResponse;

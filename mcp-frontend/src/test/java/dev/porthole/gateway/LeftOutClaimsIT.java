@@ -33,7 +33,7 @@ class LeftOutClaimsIT {
         Path tokens = Files.writeString(folder.resolve("tokens.json"), named.file());
         try (LocalIssuer issuer = LocalIssuer.start();
                 Porthole porthole = Tenants.trusting(issuer)
-                        .set("MCP_CONFIG_PATH", policy.path().toString())
+                        .policy(policy.path())
                         .set("MCP_AUTH_TOKENS_PATH", tokens.toString())
                         .set("MCP_HTTP_AUTH_TOKEN", SHARED)
                         .set("MCP_CALLER_CLAIMS", CLAIMS)
@@ -41,7 +41,9 @@ class LeftOutClaimsIT {
             String jwt = LocalIssuer.sign(
                     issuer.claims("entra").claim("org", "org-1").claim("_claim_names", Map.of("groups", "src1")));
             Map<String, String> subjects = Map.of(jwt, "entra", named.secret(), "named", SHARED, "shared");
-            subjects.keySet().forEach(token -> assertThat(owners(reply(find(porthole, token)))).containsOnly("org-1"));
+            subjects.keySet()
+                    .forEach(token ->
+                            assertThat(owners(reply(find(porthole, token)))).containsOnly("org-1"));
 
             policy.update(TESTING_GROUPS);
             Waiting.until("the policy is reloaded", () -> porthole.log().contains("Reloaded the policy file"));
@@ -62,7 +64,10 @@ class LeftOutClaimsIT {
 
     @Test
     void stdioDoesNotStartAndNamesTheClaim() {
-        Launcher.Finished finished = Tenants.launcher().policy(TESTING_GROUPS).set("MCP_CALLER_CLAIMS", CLAIMS).run();
+        Launcher.Finished finished = Tenants.launcher()
+                .policy(TESTING_GROUPS)
+                .set("MCP_CALLER_CLAIMS", CLAIMS)
+                .run();
 
         assertThat(finished.status()).isNotZero();
         assertThat(finished.stderr()).contains("MCP_CALLER_CLAIMS: these claims say that", "groups");

@@ -109,8 +109,8 @@ class RevocationIT {
     }
 
     private static String file(String entries) {
-        return "{\"version\": 1, \"tokens\": [" + entries.replace("<ann>", ANN.entry()).replace("<bob>", BOB.entry())
-                + "]}";
+        return "{\"version\": 1, \"tokens\": ["
+                + entries.replace("<ann>", ANN.entry()).replace("<bob>", BOB.entry()) + "]}";
     }
 
     private static void awaitLog(int from, String words) {

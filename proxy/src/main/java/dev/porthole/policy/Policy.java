@@ -28,7 +28,8 @@ public final class Policy {
         this.hash = hash;
         this.ceiling = ceiling;
         this.roles = roles.isEmpty() ? List.of(ceiling) : List.copyOf(roles);
-        this.testedClaims = this.roles.stream().flatMap(Role::testedClaims).distinct().toList();
+        this.testedClaims =
+                this.roles.stream().flatMap(Role::testedClaims).distinct().toList();
         this.declaredTypes = declaredTypes;
     }
 

@@ -71,7 +71,8 @@ class RoleTest {
             {'_claim_names': {'group': 'src1', 'roles': 'src1'}}       |
             """)
     void aCallerGetsNoRoleWhereATestedClaimIsLeftOut(String claims, String leftOut) {
-        Policy policy = parse(withRoles("""
+        Policy policy = parse(withRoles(
+                """
                 {'name': 'admin', 'when': {'admin': true}},
                 {'name': 'narrow', 'when': {'groups': 'contractors', 'realm.roles': 'guest'}},
                 {'name': 'scoped', 'when': {'tenant': true}, %s},
@@ -85,14 +86,16 @@ class RoleTest {
 
     @Test
     void aScopeTestsItsClaimsInEveryRoleThatInheritsItAndWithoutRoles() {
-        String scoped = databases("'requiredFilter': {'team': {'$in': {'$claim': 'groups'}}}");
+        String scoped = databases("'allowedFields': ['a'], 'requiredFilter': {'team': {'$in': {'$claim': 'groups'}}}");
         String narrowing = "'roles': [{'name': 'r', 'when': {}, " + databases("'requiredFilter': {'a': 1}") + "}], ";
 
         for (String roles : List.of("", narrowing)) {
             Policy policy = parse("{'version': 1, " + roles + scoped + "}");
 
-            assertThat(policy.roleFor(claims("{'hasgroups': true, 'groups': ['a']}"))).isEmpty();
-            assertThat(policy.roleFor(claims("{'_claim_names': {'roles': 'src1'}}"))).isPresent();
+            assertThat(policy.roleFor(claims("{'hasgroups': true, 'groups': ['a']}")))
+                    .isEmpty();
+            assertThat(policy.roleFor(claims("{'_claim_names': {'roles': 'src1'}}")))
+                    .isPresent();
         }
     }
 
