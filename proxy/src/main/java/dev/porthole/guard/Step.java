@@ -149,7 +149,7 @@ sealed interface Step {
     /** A {@code $lookup} or a {@code $unionWith}, whose options lack their pipeline. */
     record Join(String name, BsonDocument options, Read read, Hazard hazard) implements Step {}
 
-    /** @param searchesInPart whether its {@code connectToField} lies under a parent that is only partly readable */
+    /** A {@code $graphLookup}. It {@code searchesInPart} where its {@code connectToField} has a partly readable parent. */
     record Graph(
             BsonDocument options,
             BsonValue startWith,

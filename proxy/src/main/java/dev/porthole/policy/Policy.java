@@ -3,6 +3,7 @@ package dev.porthole.policy;
 import dev.porthole.command.FieldType;
 import dev.porthole.command.Location;
 import dev.porthole.command.Namespace;
+import dev.porthole.scope.ClaimName;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;

@@ -1,6 +1,7 @@
 package dev.porthole.policy;
 
 import dev.porthole.command.Namespace;
+import dev.porthole.scope.ClaimName;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.stream.Stream;

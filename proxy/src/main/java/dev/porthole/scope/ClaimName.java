@@ -25,7 +25,7 @@ public record ClaimName(String name) {
      * Whether the claims say that this one was left out of them, so that its absence proves nothing. OpenID Connect
      * lists such claims in {@code _claim_names}, and Entra ID also has {@code hasgroups}.
      */
-    boolean isLeftOutOf(Map<String, ?> claims) {
+    public boolean isLeftOutOf(Map<String, ?> claims) {
         Object hasGroups = claims.get("hasgroups");
         if (hasGroups != null && !hasGroups.equals(false) && isWithin("groups")) {
             return true;
