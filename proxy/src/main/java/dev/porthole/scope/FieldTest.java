@@ -26,16 +26,30 @@ sealed interface FieldTest {
     /** The alternatives for an element of which the opposite is asked. */
     List<BsonDocument> offElement(Doubt doubt);
 
-    /** The value is one of the operand's. */
-    record Among(Operand operand) implements FieldTest {
+    /** A test that is made of no others. */
+    sealed interface Single extends FieldTest {
+        /** The objects of operators, one of which a value of its kinds must pass. */
+        List<BsonDocument> alternatives(Doubt doubt);
+
+        /** The kinds of value that it can judge; empty for all. */
+        EnumSet<Kind> kinds();
+
         @Override
-        public BsonDocument onField(String key, Doubt doubt) {
-            return Filters.on(key, Filters.orForeign(alternatives(doubt), operand.kindsThatCanDiffer(), doubt));
+        default BsonDocument onField(String key, Doubt doubt) {
+            return Filters.on(key, Filters.orForeign(alternatives(doubt), kinds(), doubt));
         }
 
         @Override
-        public List<BsonDocument> onElement(Doubt doubt) {
-            return Filters.orForeignElement(alternatives(doubt), operand.kindsThatCanDiffer(), doubt);
+        default List<BsonDocument> onElement(Doubt doubt) {
+            return Filters.orForeignElement(alternatives(doubt), kinds(), doubt);
+        }
+    }
+
+    /** The value is one of the operand's. */
+    record Among(Operand operand) implements Single {
+        @Override
+        public EnumSet<Kind> kinds() {
+            return operand.kindsThatCanDiffer();
         }
 
         @Override
@@ -50,7 +64,8 @@ sealed interface FieldTest {
             return List.of(kinds.isEmpty() ? differs : differs.append("$type", Kind.typeNames(kinds, "null")));
         }
 
-        private List<BsonDocument> alternatives(Doubt doubt) {
+        @Override
+        public List<BsonDocument> alternatives(Doubt doubt) {
             if (doubt == Doubt.HOLDS) {
                 return List.of(in(operand.spellings()));
             }
@@ -79,15 +94,10 @@ sealed interface FieldTest {
         }
     }
 
-    record Within(Range range, Operand bound) implements FieldTest {
+    record Within(Range range, Operand bound) implements Single {
         @Override
-        public BsonDocument onField(String key, Doubt doubt) {
-            return Filters.on(key, Filters.orForeign(alternatives(doubt), bound.kinds(), doubt));
-        }
-
-        @Override
-        public List<BsonDocument> onElement(Doubt doubt) {
-            return Filters.orForeignElement(alternatives(doubt), bound.kinds(), doubt);
+        public EnumSet<Kind> kinds() {
+            return bound.kinds();
         }
 
         @Override
@@ -101,7 +111,8 @@ sealed interface FieldTest {
         }
 
         /** A range matches only values of its bound's kind, so each reading of the bound has one of its own. */
-        private List<BsonDocument> alternatives(Doubt doubt) {
+        @Override
+        public List<BsonDocument> alternatives(Doubt doubt) {
             List<BsonDocument> alternatives = new ArrayList<>();
             for (BsonValue reading : bound.isClaim() || doubt == Doubt.HOLDS ? bound.readings() : bound.values()) {
                 if (!bound.needsPattern(reading) || range.holdsItsBound() == (doubt == Doubt.HOLDS)) {
@@ -177,27 +188,18 @@ sealed interface FieldTest {
         }
     }
 
-    /**
-     * Operators that compare with no value, or that hold tests of their own.
-     *
-     * @param kinds those of the values that they can judge; empty for all
-     */
-    record Other(Function<Doubt, List<BsonDocument>> alternatives, EnumSet<Kind> kinds) implements FieldTest {
+    /** Operators that compare with no value, or that hold tests of their own. */
+    record Other(Function<Doubt, List<BsonDocument>> operators, EnumSet<Kind> kinds) implements Single {
         @Override
-        public BsonDocument onField(String key, Doubt doubt) {
-            return Filters.on(key, Filters.orForeign(alternatives.apply(doubt), kinds, doubt));
-        }
-
-        @Override
-        public List<BsonDocument> onElement(Doubt doubt) {
-            return Filters.orForeignElement(alternatives.apply(doubt), kinds, doubt);
+        public List<BsonDocument> alternatives(Doubt doubt) {
+            return operators.apply(doubt);
         }
 
         @Override
         public List<BsonDocument> offElement(Doubt doubt) {
             return Filters.allOnElement(
                     onElement(doubt.negated()).stream()
-                            .map(operators -> List.of(Filters.notOperators(operators)))
+                            .map(alternative -> List.of(Filters.notOperators(alternative)))
                             .toList(),
                     doubt);
         }

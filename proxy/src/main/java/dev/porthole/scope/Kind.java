@@ -3,7 +3,6 @@ package dev.porthole.scope;
 import dev.porthole.command.Bson;
 import dev.porthole.command.FieldType;
 import java.util.Collection;
-import java.util.List;
 import java.util.stream.Stream;
 import org.bson.BsonArray;
 import org.bson.BsonValue;
@@ -11,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The types whose values can be compared with each other. Null, arrays and patterns are of no kind. */
 enum Kind {
-    NUMBER("int", "long", "double", "decimal"),
-    TEXT("string", "symbol"),
+    NUMBER("int long double decimal"),
+    TEXT("string symbol"),
     BOOL("bool"),
     DATE("date"),
     TIMESTAMP("timestamp"),
@@ -20,12 +19,12 @@ enum Kind {
     BINARY("binData"),
     OBJECT("object"),
     /** Only ever stored, and so foreign to every comparison. */
-    OTHER("regex", "dbPointer", "javascript", "javascriptWithScope", "minKey", "maxKey");
+    OTHER("regex dbPointer javascript javascriptWithScope minKey maxKey");
 
-    private final List<String> typeNames;
+    private final String typeNames;
 
-    Kind(String... typeNames) {
-        this.typeNames = List.of(typeNames);
+    Kind(String typeNames) {
+        this.typeNames = typeNames;
     }
 
     static @Nullable Kind of(BsonValue value) {
@@ -61,7 +60,8 @@ enum Kind {
 
     /** What {@code $type} calls the types of these kinds, followed by further names. */
     static BsonArray typeNames(Collection<Kind> kinds, String... more) {
-        return new BsonArray(Stream.concat(kinds.stream().flatMap(kind -> kind.typeNames.stream()), Stream.of(more))
+        return new BsonArray(Stream.concat(
+                        kinds.stream().flatMap(kind -> Stream.of(kind.typeNames.split(" "))), Stream.of(more))
                 .map(Bson::text)
                 .toList());
     }
