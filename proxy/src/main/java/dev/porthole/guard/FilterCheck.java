@@ -86,7 +86,7 @@ final class FilterCheck {
         if (!field.shape().isWhole() && !isSearchOfElements(operators)) {
             work.markNeedsProjection();
         }
-        return new FilterReadings(key, field.shape(), at).filter(operators);
+        return work.isScope() ? doc(key, operators) : new FilterReadings(key, field.shape(), at).filter(operators);
     }
 
     /** The one test that gives the same result on a partly readable array as on its projection. */

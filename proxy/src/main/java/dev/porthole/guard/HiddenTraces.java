@@ -41,16 +41,23 @@ final class HiddenTraces {
                 children.computeIfAbsent(name, absent -> new ArrayList<>()).add(path.substring(name.length() + 1));
             }
         }
-        BsonString item = text("$$this");
-        BsonValue isKept = call("$or", Bson.hasType(item, "object"), Bson.isArray(item));
         BsonDocument parents = new BsonDocument();
-        children.forEach((name, rest) -> parents.put(
-                name,
-                NestedArrays.change(
-                        text(prefix + name),
-                        withoutGaps(NestedArrays.OBJECT, rest),
-                        array -> Bson.filter(array, isKept))));
+        children.forEach((name, rest) ->
+                parents.put(name, withoutGaps(text(prefix + name), withoutGaps(NestedArrays.OBJECT, rest))));
         return parents;
+    }
+
+    private static BsonValue withoutGaps(BsonString parent, BsonDocument children) {
+        BsonString item = text("$$this");
+        BsonValue isObject = Bson.hasType(item, "object");
+        BsonValue closed = NestedArrays.change(
+                parent, children, array -> Bson.filter(array, call("$or", isObject, Bson.isArray(item))));
+        if (!children.isEmpty()) {
+            return closed;
+        }
+        // Nearly every parent is an object or a list of them, and then needs nothing.
+        BsonValue holdsOthers = doc("$size", Bson.filter(parent, call("$not", isObject)));
+        return Bson.cond(Bson.isArray(parent), Bson.cond(holdsOthers, closed, parent), parent);
     }
 
     /** A time series gives fields in the order of their bucket, which hidden documents have a part in. */

@@ -18,33 +18,36 @@ import org.bson.BsonValue;
 
 /**
  * Tests a join by fields again, on the projected document. From 9.0, MongoDB matches null with {@code items.sku} where
- * {@code items} holds a scalar, which a partly readable {@code items} hides. Shards are upgraded before their
- * {@code mongos}, so this does not wait for a server to name that version.
+ * {@code items} holds a scalar, which a partly readable {@code items} hides.
+ *
+ * @param variable a name that the caller's query leaves free
  */
-final class JoinRecheck {
+record JoinRecheck(String variable) {
     private static final BsonString THIS = text("$$this");
     private static final BsonString VALUES = text("$$values");
 
-    private JoinRecheck() {}
-
-    /** Adds a variable to the options of the {@code $lookup}, and the test to the steps of its pipeline. */
-    static void add(BsonDocument options, Place inner) {
+    static JoinRecheck beside(Variables taken) {
         String name = "joinKeys";
-        while (inner.variables().find(name) != null) {
+        while (taken.find(name) != null) {
             name += "_";
         }
+        return new JoinRecheck(name);
+    }
+
+    /** Adds the variable to the options of the {@code $lookup}, and gives the first step of its pipeline. */
+    Step addTo(BsonDocument options) {
         BsonValue local = Bson.let(
                 "values",
                 valuesAt(options.getString("localField").getValue()),
                 call("$concatArrays", Bson.filter(VALUES, call("$not", Bson.isArray(THIS))), elements()));
         BsonDocument variables = options.getDocument("let", new BsonDocument());
-        options.put("let", variables.append(name, call("$setDifference", local, Bson.list(BsonNull.VALUE))));
+        options.put("let", variables.append(variable, call("$setDifference", local, Bson.list(BsonNull.VALUE))));
 
         String path = options.getString("foreignField").getValue();
         BsonValue foreign = withElements(valuesAt(path));
-        BsonValue sharesAKey = doc("$size", call("$setIntersection", text("$$" + name), foreign));
+        BsonValue sharesAKey = doc("$size", call("$setIntersection", text("$$" + variable), foreign));
         BsonDocument filter = call("$or", doc(path, BsonNull.VALUE), doc("$expr", sharesAKey));
-        inner.steps().add(new Step.Match(List.of(new Condition(filter, Hazard.SENSITIVE, false))));
+        return new Step.Match(List.of(new Condition(filter, Hazard.SENSITIVE, false)));
     }
 
     /** The list of the values that a join finds at a path, with null for a missing one. */

@@ -34,16 +34,17 @@ final class JoinStages {
                     new SpecialForms(new ExpressionCheck(work), variables, at).bind(options, "let", true));
         }
         Place inner = enter(place, read, variables, at);
+        JoinRecheck recheck = null;
         if (byFields) {
             work.locate(Operands.path(options.get("localField", body), at.key("localField")), at.key("localField"));
             if (requireJoinable(inner, options, "foreignField", at).isInPart()) {
-                JoinRecheck.add(options, inner);
+                recheck = JoinRecheck.beside(variables);
             }
         }
         String as = Operands.path(options.get("as", body), at.key("as"));
         pipeline(inner, options, at);
         place.stream().join(as, inner.stream());
-        place.steps().add(new Step.Join("$lookup", options, read, work.hazard().or(Hazard.of(read.steps))));
+        place.steps().add(new Step.Join("$lookup", options, read, work.hazard().or(Hazard.of(read.steps)), recheck));
     }
 
     static void unionWith(Place place, BsonValue body, Location at) {

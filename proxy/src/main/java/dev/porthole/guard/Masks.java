@@ -13,7 +13,6 @@ import java.util.function.Function;
 import org.bson.BsonDocument;
 import org.bson.BsonInt32;
 import org.bson.BsonNull;
-import org.bson.BsonRegularExpression;
 import org.bson.BsonString;
 import org.bson.BsonValue;
 
@@ -26,8 +25,8 @@ final class Masks {
     private static final BsonInt32 FEWEST_CHARACTERS = new BsonInt32(8);
 
     /** Labels and dots after the first {@code @} that follows a name, up to a top-level domain. It never backtracks. */
-    private static final BsonRegularExpression DOMAIN =
-            new BsonRegularExpression("(?<=[^\\s@]@)(?:[\\p{L}\\p{M}\\p{N}-]{1,63}+\\.(?=[\\p{L}\\p{N}])){1,8}+"
+    private static final BsonString DOMAIN =
+            text("(?<=[^\\s@]@)(?:[\\p{L}\\p{M}\\p{N}-]{1,63}+\\.(?=[\\p{L}\\p{N}])){1,8}+"
                     + "(?:xn--[a-z\\d-]{1,59}+|[\\p{L}\\p{M}]{2,63}+)(?![\\p{N}_@-]|\\p{L}|\\.[\\p{L}\\p{N}])");
 
     private Masks() {}

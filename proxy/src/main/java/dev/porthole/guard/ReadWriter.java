@@ -62,6 +62,11 @@ final class ReadWriter {
         this.mayMove = !source.scopeMayThrow;
     }
 
+    /** Puts a step ahead of the caller's. */
+    void startWith(Step step) {
+        steps.add(step);
+    }
+
     Written first() {
         return write(Order.FIXED, false);
     }
@@ -233,7 +238,7 @@ final class ReadWriter {
     }
 
     private void removeTraces(Set<String> projected) {
-        if (source.hasParts && (!facts.idIsUnique || scansAll)) {
+        if (!facts.idIsUnique || scansAll) {
             HiddenTraces.closeGaps(projected, stages);
         }
         if (facts.maybeSeries) {

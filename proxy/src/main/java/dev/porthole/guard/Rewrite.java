@@ -5,6 +5,7 @@ import static dev.porthole.command.Bson.doc;
 import dev.porthole.command.Bounds;
 import dev.porthole.command.Bounds.Exposure;
 import dev.porthole.command.Bson;
+import dev.porthole.command.Deployment;
 import dev.porthole.command.Location;
 import dev.porthole.command.Tool;
 import java.util.HashMap;
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 final class Rewrite {
     private static final int WIRE_VERSION_5_2 = 15;
     private static final int WIRE_VERSION_7_0 = 21;
+    private static final int WIRE_VERSION_8_0 = 25;
     private static final int WIRE_VERSION_8_3 = 28;
     private static final int TYPICAL_PAGE = 50;
     private static final BsonDocument SIMPLE = doc("locale", Bson.text("simple"));
@@ -81,6 +83,13 @@ final class Rewrite {
 
     boolean canFacetInLookup() {
         return circumstances.deployment().wireVersion() >= WIRE_VERSION_7_0;
+    }
+
+    /** Shards are upgraded before their {@code mongos}, which does not tell their version. */
+    boolean mayMatchNullThroughScalars() {
+        Deployment deployment = circumstances.deployment();
+        return matchesNullThroughScalars()
+                || (deployment.sharded() && deployment.newestWireVersion() >= WIRE_VERSION_8_0);
     }
 
     BsonValue sorted(BsonValue array) {

@@ -194,6 +194,10 @@ final class StageWriter {
         }
         ReadWriter joined = new ReadWriter(
                 rewrite, join.read(), isLookup ? Ordering.Role.LOOKUP : Ordering.Role.UNION, filteredLater);
+        JoinRecheck recheck = join.recheck();
+        if (recheck != null && rewrite.mayMatchNullThroughScalars()) {
+            joined.startWith(recheck.addTo(options));
+        }
         options.put("pipeline", joined.joined(isLookup ? Order.FIXED : after, joinedBy));
         stages.add(doc(join.name(), options));
         // MongoDB moves a later $match into the joined pipeline, where it would meet that collection's scope.

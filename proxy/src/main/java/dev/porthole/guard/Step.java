@@ -146,8 +146,21 @@ sealed interface Step {
         }
     }
 
-    /** A {@code $lookup} or a {@code $unionWith}, whose options lack their pipeline. */
-    record Join(String name, BsonDocument options, Read read, Hazard hazard) implements Step {}
+    /**
+     * A {@code $lookup} or a {@code $unionWith}, whose options lack their pipeline.
+     *
+     * @param recheck where its {@code foreignField} has a partly readable parent
+     */
+    record Join(
+            String name,
+            BsonDocument options,
+            Read read,
+            Hazard hazard,
+            @Nullable JoinRecheck recheck) implements Step {
+        Join(String name, BsonDocument options, Read read, Hazard hazard) {
+            this(name, options, read, hazard, null);
+        }
+    }
 
     /** A {@code $graphLookup}. It {@code searchesInPart} where its {@code connectToField} has a partly readable parent. */
     record Graph(

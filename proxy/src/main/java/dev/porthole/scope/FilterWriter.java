@@ -52,6 +52,9 @@ record FilterWriter(Operands operands) {
             return doc(key, written);
         } else if (key.equals("$expr")) {
             return doc(key, new ExpressionWriter(operands).test(value, doubt, at));
+        } else if (Bson.DB_REF.contains(key) && (isOperators(value) || value.isRegularExpression())) {
+            throw new Refusal(
+                    at, "MongoDB would take this as a plain value. Write the path " + Names.quote(prefix + key) + ".");
         } else if (key.startsWith("$")) {
             return doc(key, Claim.without(value, at));
         }

@@ -144,6 +144,14 @@ class ClaimTest {
     }
 
     @Test
+    void anOperatorThatMongoDbWouldTakeAsADbRefsIdIsAMistake() {
+        assertThat(mistakes(withOrders(collection("{'$nor': [{'links': {'$elemMatch': {'$id': {'$in': [1]}}}}]}"))))
+                .singleElement()
+                .asString()
+                .contains("\"links.$id\"");
+    }
+
+    @Test
     void tooManyComparisonsThatFeedAComputationAreAMistake() {
         String sum = String.join(", ", Collections.nCopies(6, "{'$toInt': {'$gt': ['$t', @]}}"));
 

@@ -80,6 +80,12 @@ record Filters(Draft draft, Shape shape, List<Field> variables) {
             // The guard may know the type of what was computed, and refuse text that spells no such value.
             draft.doubt();
         }
+        if (field.kind() == Kind.ANY
+                && !field.stored()
+                && condition.matches(".*\\$[gl]te?: (\\d|\\{\\$numberLong).*")) {
+            // Where it knows that to be a date, it reads a number as one.
+            draft.leaveOpen();
+        }
         return field.key() + ": " + condition;
     }
 

@@ -15,6 +15,7 @@ import dev.porthole.guard.CollectionFacts;
 import dev.porthole.guard.Guard;
 import dev.porthole.policy.Role;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.bson.BsonArray;
@@ -26,6 +27,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** From MongoDB 9.0, null matches {@code items.sku} where {@code items} holds a scalar, which a policy may hide. */
 class NullJoinTest extends SceneTestBase {
+    private static final String WISHES = open("sku", "of");
+    private static final String ORDERS = open("n", "items.sku");
+
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             sku     | {sku: null}                   | [3]
@@ -35,18 +39,17 @@ class NullJoinTest extends SceneTestBase {
             of.0    | {of: [[null, 'b'], 'a']}      | [2, 3]
             """)
     void aJoinKeepsOnlyTheRowsWhoseVisiblePartMatches(String localField, String document, String found) {
-        scene.expose("wishes", open("sku", "of"), document);
+        scene.expose("wishes", WISHES, document);
         scene.expose(
                 "orders",
-                open("n", "items.sku"),
+                ORDERS,
                 "{n: 1, items: ['HIDDEN', {sku: 'a'}]}",
                 "{n: 2, items: ['HIDDEN', {sku: ['b']}]}",
                 "{n: 3, items: [{}]}");
-        BsonArray sent = scene.explain(
-                        AGGREGATE,
-                        "wishes",
-                        "pipeline: [{$lookup: {from: 'orders', localField: '" + localField
-                                + "', foreignField: 'items.sku', as: 'j'}}, {$project: {found: '$j.n'}}]")
+        BsonArray sent = commandOn(
+                        29,
+                        "{$lookup: {from: 'orders', localField: '" + localField
+                                + "', foreignField: 'items.sku', as: 'j'}}, {$project: {found: '$j.n'}}")
                 .getArray("pipeline");
 
         // On 9.0 the join's own test passes every one of these orders. Without that test, any version does the same.
@@ -62,25 +65,27 @@ class NullJoinTest extends SceneTestBase {
 
     @Test
     void aGraphIsNotSearchedUnderAPartlyReadableParentOnceAnyMemberIsThatNew() {
+        String search =
+                "{$graphLookup: {from: 'orders', startWith: null, connectFromField: 'n', connectToField: 'items.sku', as: 'j'}}";
+
+        assertThat(commandOn(28, search).toJson()).contains("$graphLookup");
+        assertThatThrownBy(() -> commandOn(29, search)).hasMessageContaining("only partly readable");
+    }
+
+    /** The command for a replica set of 8.0 whose newest member has this version. */
+    private static BsonDocument commandOn(int wireVersion, String stages) {
         Role role = Caller.roleOf(
-                "{version: 1, databases: {d: {collections: {c: {" + open("items.sku") + "}}}}}", Map.of());
+                "{version: 1, databases: {d: {collections: {wishes: {" + WISHES + "}, orders: {" + ORDERS + "}}}}}",
+                Map.of());
         CheckedQuery query = new Guard(new PageLimits(50, 200, 10_000))
                 .check(
                         AGGREGATE,
-                        Notation.tree(
-                                "{database: 'd', collection: 'c', pipeline: [{$graphLookup: {from: 'c', startWith: null,"
-                                        + " connectFromField: 'items.sku', connectToField: 'items.sku', as: 'j'}}]}"),
+                        Notation.tree("{database: 'd', collection: 'wishes', pipeline: [" + stages + "]}"),
                         role,
                         Map.of());
-        Map<Namespace, CollectionFacts> facts =
-                Map.of(new Namespace("d", "c"), CollectionFacts.withoutIndexes(new BsonDocument()));
-
-        assertThat(query.rewrite(new Circumstances(new Deployment(false, true, 25, 28), facts, 1000, false))
-                        .body()
-                        .toJson())
-                .contains("$graphLookup");
-        assertThatThrownBy(
-                        () -> query.rewrite(new Circumstances(new Deployment(false, true, 25, 29), facts, 1000, false)))
-                .hasMessageContaining("only partly readable");
+        Map<Namespace, CollectionFacts> facts = new HashMap<>();
+        query.namespaces().forEach(name -> facts.put(name, CollectionFacts.withoutIndexes(new BsonDocument())));
+        return query.rewrite(new Circumstances(new Deployment(false, true, 25, wireVersion), facts, 1000, false))
+                .body();
     }
 }

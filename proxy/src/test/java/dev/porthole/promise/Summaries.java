@@ -143,6 +143,10 @@ record Summaries(Flow flow, Draft draft, Dice dice) {
         String unit = sort.kind() == Kind.DATE ? ", unit: 'day'" : "";
         String output =
                 written(new Operator(operator.result(), 0, operator.template().replace("<unit>", unit)));
+        if (output.contains("$shift") && output.contains("$literal") && !draft.supports(6.0)) {
+            // MongoDB 5.0.3 evaluates the text of a $literal there.
+            return;
+        }
         String frame = own
                 ? ""
                 : dice.of(
