@@ -13,6 +13,9 @@ final class TokenPurpose {
     /** Where Cognito and Keycloak say what a token is for. Their headers are alike for every kind. */
     private static final Set<String> KIND_CLAIMS = Set.of("token_use", "typ");
 
+    /** Other issuers name an ID token here, but give these claims all manner of values in an access token. */
+    private static final Set<String> OTHER_KIND_CLAIMS = Set.of("token_type", "tokenName");
+
     /** What may pass is listed, since issuers keep adding kinds that may not. */
     private static final Pattern ACCESS_KINDS = Pattern.compile("bearer|at|access([-_ ]?token)?");
 
@@ -28,6 +31,7 @@ final class TokenPurpose {
         }
         boolean access = (headerType == null || HEADER_TYPES.contains(headerType.toLowerCase(Locale.ROOT)))
                 && KIND_CLAIMS.stream().allMatch(name -> allowsAccess(claims.get(name)))
+                && OTHER_KIND_CLAIMS.stream().noneMatch(name -> "id_token".equals(claims.get(name)))
                 && !(claims.get("events") instanceof Map<?, ?> events && events.containsKey(LOGOUT_EVENT));
         return access ? null : LoginFailure.WRONG_TYPE;
     }

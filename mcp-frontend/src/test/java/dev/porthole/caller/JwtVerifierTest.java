@@ -144,6 +144,7 @@ class JwtVerifierTest {
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             {'token_use': 'id'}                                                    | WRONG_TYPE
             {'token_use': 'refresh'}                                               | WRONG_TYPE
+            {'tokenName': 'id_token'}                                              | WRONG_TYPE
             {'token_use': ['access']}                                              | WRONG_TYPE
             {'token_use': 'access', 'typ': 'ID'}                                   | WRONG_TYPE
             {'typ': 'ID'}                                                          | WRONG_TYPE

@@ -46,7 +46,7 @@ final class Conjunction {
     }
 
     private void addClause(String key, BsonValue value, Location parent) {
-        Work work = place.work();
+        Work work = place.work().picksRows(place.joinDepth() == 0);
         BsonDocument checked = new FilterCheck(work).clause(key, value, "", parent.key(key));
         conditions.add(new Condition(checked, work.hazard(), work.isMovable()));
         if (work.hazard() != Hazard.NONE && !work.needsProjection() && !key.startsWith("$")) {
@@ -110,7 +110,7 @@ final class Conjunction {
         BsonArray whole = new BsonArray();
         Hazard worst = Hazard.NONE;
         for (int i = 0; i < parts.size(); i++) {
-            Work work = place.work();
+            Work work = place.work().picksRows(place.joinDepth() == 0);
             BsonValue part = ExpressionCheck.check(
                             work, parts.get(i), isAnd ? at.key("$and").index(i) : at)
                     .value();

@@ -23,6 +23,7 @@ final class Context {
     private long effort;
     private int cases;
     private boolean random;
+    private boolean givesRowsFromNothing;
     private @Nullable Refusal adviceIfEmpty;
 
     Context(
@@ -102,8 +103,16 @@ final class Context {
         adviceIfEmpty = adviceIfEmpty == null ? advice : adviceIfEmpty;
     }
 
+    void markRowsFromNothing() {
+        givesRowsFromNothing = true;
+    }
+
+    /** Throws the advice at once where the answer would not be empty, whatever the filter matches. */
     @Nullable
     Refusal adviceIfEmpty() {
+        if (adviceIfEmpty != null && givesRowsFromNothing) {
+            throw adviceIfEmpty;
+        }
         return adviceIfEmpty;
     }
 

@@ -51,11 +51,15 @@ final class DbRefCondition {
         boolean filtersLater = stages.stream()
                 .skip(1)
                 .anyMatch(stage -> Bson.hasKey(stage, "$match") || Bson.hasKey(stage, "$redact"));
-        if (filtersLater || reads.size() > 1 || deployment.sharded() || !circumstances.of(reads.get(0)).idIsUnique) {
-            throw new Refusal(
-                    reads.get(0).at,
-                    "Before MongoDB 7.0, $id, $ref and $db under $elemMatch work only in a plain filter on one collection. Write a path, such as \"links.$id\".");
+        if (!filtersLater && reads.size() == 1 && !deployment.sharded() && circumstances.of(reads.get(0)).idIsUnique) {
+            return;
         }
+        boolean isInAScope = reads.stream().anyMatch(read -> holdsOne(read.scoped.scope(), false));
+        throw new Refusal(
+                reads.get(0).at,
+                isInAScope
+                        ? "This version of MongoDB cannot apply the policy to this query. Tell the operator."
+                        : "Before MongoDB 7.0, $id, $ref and $db under $elemMatch work only in a plain filter on one collection. Write a path, such as \"links.$id\".");
     }
 
     private static boolean holdsOne(BsonValue part, boolean inElementMatch) {

@@ -34,6 +34,13 @@ final class GraphWriter {
         BsonDocument projection = doc(Bson.ID, Bson.ZERO).append(ROW, Bson.ONE);
         source.readable.forEach(path -> projection.put(GRAPH_RESULT + "." + path, Bson.ONE));
         BsonValue found = text("$" + GRAPH_RESULT);
+        if (rewrite.factsOf(graph.read()).maybeSeries) {
+            BsonDocument ordered = HiddenTraces.inFixedOrder(source, source.readable, "$$node.");
+            found = Bson.map(
+                    found,
+                    "node",
+                    graph.depthField() == null ? ordered : ordered.append(DEPTH, text("$$node." + DEPTH)));
+        }
         if (graph.depthField() != null) {
             // Under the caller's name, the depth would take the place of a hidden field of that name, and so show it.
             options.put("depthField", text(DEPTH));

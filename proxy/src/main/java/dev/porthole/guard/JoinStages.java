@@ -56,6 +56,7 @@ final class JoinStages {
                 : read(place, options, "coll", at);
         Place inner = enter(place, read, place.variables(), at);
         pipeline(inner, options, at);
+        place.context().markRowsFromNothing();
         place.stream().include(inner.finish());
         place.steps().add(new Step.Join("$unionWith", options, read, Hazard.of(read.steps)));
     }
@@ -136,6 +137,7 @@ final class JoinStages {
             hazard = hazard.or(Hazard.of(inner.steps()));
         }
         place.stream().replace(Shape.object(fields), Stream.Identity.ID);
+        place.context().markRowsFromNothing();
         place.steps().add(new Step.Facet(branches, hazard));
     }
 

@@ -2,7 +2,6 @@ package dev.porthole.guard;
 
 import dev.porthole.command.Bson;
 import dev.porthole.ejson.ExtendedJsonWriter;
-import java.util.Locale;
 import org.bson.BsonArray;
 import org.bson.BsonBoolean;
 import org.bson.BsonDocument;
@@ -36,9 +35,12 @@ public final class Plans {
         return stages.isEmpty() ? null : collation(stages.get(0).asDocument().getDocument("$cursor", none));
     }
 
-    /** Whether the plan may unpack a time series. Its stages have many forms, which all name the buckets. */
+    /** Whether the plan may unpack a time series. How it says so differs between versions and engines. */
     public static boolean mayReadSeries(BsonDocument explained) {
-        return ExtendedJsonWriter.toJson(explained).toLowerCase(Locale.ROOT).contains("bucket");
+        String plan = ExtendedJsonWriter.toJson(explained);
+        return plan.contains("system.buckets.")
+                || plan.contains("$_internalUnpackBucket")
+                || plan.contains("UNPACK_TS_BUCKET");
     }
 
     /** The keys of the index that gives the plan its order, or none. */

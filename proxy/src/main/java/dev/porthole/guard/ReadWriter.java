@@ -116,9 +116,10 @@ final class ReadWriter {
         if (choice.sort() != null) {
             stages.add(doc("$sort", choice.sort()));
         }
-        writeProjection();
+        boolean projects = writeProjection();
         StageWriter writer = new StageWriter(rewrite, stages, needsBarrier, filteredOutside, facts.idIsUnique);
-        if (barsAllSteps()) {
+        // MongoDB moves stages into the unpacking of a time series, and a $sample there passes over the scope.
+        if (barsAllSteps() || (projects && facts.maybeSeries && !steps.isEmpty())) {
             writer.barrier();
         }
         writer.write(steps, atEnd);
@@ -201,10 +202,11 @@ final class ReadWriter {
         return ordering.choose(null, rewrite.needs().along(steps, atEnd).get(0));
     }
 
-    private void writeProjection() {
+    /** False where a group that names all it reads stands in its place. */
+    private boolean writeProjection() {
         Step next = steps.isEmpty() || barsAllSteps() ? null : steps.get(0);
         if (next instanceof Step.Group group && group.direct()) {
-            return;
+            return false;
         }
         int afterSlices = 0;
         while (afterSlices < steps.size() - 1 && steps.get(afterSlices).flow() == Step.Flow.SLICE) {
@@ -217,12 +219,12 @@ final class ReadWriter {
             Set<String> kept = source.readableWithin(keep.paths());
             stages.add(doc("$project", Source.projectionOf(kept)));
             removeTraces(kept);
-            return;
+            return true;
         }
-        Set<String> fields = read.fields();
-        if (!read.needsAllFields()
-                && source.showsWhole(Bson.ID)
-                && steps.stream().anyMatch(Step.Sort.class::isInstance)) {
+        // A few fields can be read from an index alone, which holds null for a missing one.
+        boolean needsAll = read.needsAllFields() || steps.stream().anyMatch(ReadWriter::tellsNullFromMissing);
+        Set<String> fields = needsAll ? source.readable : read.fields();
+        if (!needsAll && source.showsWhole(Bson.ID) && steps.stream().anyMatch(Step.Sort.class::isInstance)) {
             // A sort that stayed behind settles its ties by _id.
             fields.add(Bson.ID);
         }
@@ -230,11 +232,20 @@ final class ReadWriter {
             // An empty projection would keep everything.
             fields = Set.of(source.rules.readable().get(0));
         }
-        stages.add(doc("$project", read.needsAllFields() ? source.projection : Source.projectionOf(fields)));
+        stages.add(doc("$project", needsAll ? source.projection : Source.projectionOf(fields)));
         if (!source.rules.masks().isEmpty() && fields.stream().anyMatch(source::isMasked)) {
             stages.add(scoped.exposure().masks());
         }
         removeTraces(fields);
+        return true;
+    }
+
+    private static boolean tellsNullFromMissing(Step step) {
+        return step instanceof Step.Match match
+                && match.conditions().stream()
+                        .anyMatch(condition -> condition.hazard() != Hazard.NONE
+                                && (Bson.hasKey(condition.filter(), "$exists")
+                                        || Bson.hasKey(condition.filter(), "$type")));
     }
 
     private void removeTraces(Set<String> projected) {
@@ -242,7 +253,7 @@ final class ReadWriter {
             HiddenTraces.closeGaps(projected, stages);
         }
         if (facts.maybeSeries) {
-            HiddenTraces.orderFields(source, projected, stages);
+            stages.add(doc("$replaceWith", HiddenTraces.inFixedOrder(source, projected, "$")));
         }
     }
 }

@@ -69,7 +69,9 @@ final class Rewrite {
     Source.Scoped scopeOf(Read read) {
         return scopes.computeIfAbsent(
                 read.source().namespace().collection(),
-                name -> needs.collated() ? read.scoped.underCollation() : read.scoped);
+                name -> needs.collated() || !factsOf(read).isCollationKnown()
+                        ? read.scoped.underCollation()
+                        : read.scoped);
     }
 
     ScanFaults scanFaultsOf(Read read) {

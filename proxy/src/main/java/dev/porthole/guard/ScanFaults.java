@@ -11,7 +11,8 @@ import org.bson.BsonValue;
  * documents that match by a missing field, and hidden data has a part in whether it is used.
  *
  * @param losesCollation on a time series, or a view of one, 8.0 evaluates an {@code $expr} without the collation
- * @param maybeSparse a range whose bound is null, MinKey or MaxKey may be served from a sparse index
+ * @param maybeSparse a range whose bound is null, MinKey or MaxKey may be served from a sparse index, or by the bounds
+ *     of a bucket, which know no missing field either
  * @param sparseServesExpr so may any range in an {@code $expr}, on 5.0
  * @param misjudgesBuckets 5.0 passes over a bucket of a time series by its bounds, which misses values in arrays
  */
@@ -22,7 +23,7 @@ record ScanFaults(boolean losesCollation, boolean maybeSparse, boolean sparseSer
         boolean isOld = deployment.wireVersion() < WIRE_VERSION_6_0;
         return new ScanFaults(
                 facts.mayCollate() && facts.maybeSeries,
-                facts.maybeSparse,
+                facts.maybeSparse || facts.maybeSeries,
                 facts.maybeSparse && isOld,
                 facts.maybeSeries && isOld);
     }

@@ -21,6 +21,7 @@ final class Work {
     private boolean asStored;
     private boolean needsProjection;
     private boolean readsComputed;
+    private boolean isFilter;
 
     Work(Context context, Stream stream, Variables variables) {
         this.context = context;
@@ -52,6 +53,12 @@ final class Work {
         return asStored && hazard == Hazard.NONE;
     }
 
+    /** Says that it picks the rows of the answer, so that matching nothing will show. */
+    Work picksRows(boolean picks) {
+        isFilter = picks;
+        return this;
+    }
+
     void mark(Hazard found) {
         hazard = hazard.or(found);
     }
@@ -80,11 +87,11 @@ final class Work {
 
     /**
      * Text that is not of a field's declared type, such as "yesterday" for a date, bounds no range. But a document may
-     * hold that very text, so an equality is asked first.
+     * hold that very text, so a filter on equality is asked first.
      */
     void requireReadable(BsonValue literal, Shape target, boolean isEquality, Location at) {
         Refusal advice = Readings.misfit(literal, target, at);
-        if (advice != null && isEquality && target.isDeclared()) {
+        if (advice != null && isEquality && isFilter && target.isDeclared()) {
             context.adviseIfEmpty(advice);
         } else if (advice != null) {
             throw advice;

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 import org.bson.BsonDocument;
 import org.jspecify.annotations.Nullable;
 
@@ -171,8 +172,9 @@ final class CollectionReader {
 
     /** Beneath a readable parent, a mask with a stray space would name no field, and hide nothing. */
     private void requireSpacesAreMeant(String path, Node mask) {
-        if (!path.equals(path.strip()) && !readable.contains(path)) {
-            mask.mistake(Names.quote(path) + " starts or ends with a space. Remove it or, if the field's name has it,"
+        if (Stream.of(path.split("\\.", -1)).anyMatch(part -> !part.equals(part.strip())) && !readable.contains(path)) {
+            mask.mistake(Names.quote(path)
+                    + " has a part that starts or ends with a space. Remove it or, if the field's name has it,"
                     + " list that very path in allowedFields too.");
         }
     }

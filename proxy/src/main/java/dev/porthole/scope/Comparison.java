@@ -65,7 +65,11 @@ final class Comparison {
         } else if (doubt == Doubt.HOLDS) {
             return not(within(range.opposite(), left, right, Doubt.FAILS));
         } else if (bound == null) {
-            return once(left, right, (a, b) -> call("$and", call(range.operator, a, b), alike(a, b)));
+            // The range stands by itself, where it can use an index.
+            return call(
+                    "$and",
+                    call(range.operator, left.expression, right.expression),
+                    once(left, right, Comparison::alike));
         }
         return once(
                 "portholeLeft",
@@ -78,7 +82,13 @@ final class Comparison {
     }
 
     static BsonValue member(Side item, Side list, Doubt doubt) {
-        if (list.operand != null) {
+        if (list.operand != null && item.outranks(list)) {
+            return join(
+                    "$or",
+                    list.operand.each().stream()
+                            .map(one -> equal(item, Side.of(one, false), doubt))
+                            .toList());
+        } else if (list.operand != null) {
             return among(item.expression, list.operand, doubt);
         }
         BsonValue equal = equal(item, Side.variable("portholeListed"), doubt);

@@ -9,6 +9,7 @@ import dev.porthole.command.Refusal;
 import dev.porthole.scope.Comparison.Side;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import org.bson.BsonArray;
@@ -24,6 +25,10 @@ import org.jspecify.annotations.Nullable;
  */
 record ExpressionWriter(Operands operands) {
     static final Set<String> SETS = Set.of("$setIsSubset", "$setIntersection", "$setEquals");
+
+    /** These compare their operands too, but give a value, in which no doubt can be shown. */
+    private static final Set<String> COMPARE_WITHIN =
+            Set.of("$max", "$min", "$indexOfArray", "$setDifference", "$setEquals", "$setIntersection");
 
     /** Each doubles the size of the expression that holds it. */
     private static final int MAX_OPEN_DOUBTS = 5;
@@ -95,11 +100,32 @@ record ExpressionWriter(Operands operands) {
         } else if (name.equals("$cond") && arguments.size() == 3) {
             BsonDocument named = doc("if", arguments.get(0)).append("then", arguments.get(1));
             return value(doc(name, named.append("else", arguments.get(2))), doubt, outcome, at);
+        } else if (COMPARE_WITHIN.contains(name) && document.isArray(name)) {
+            return doc(name, value(fitted(name, arguments, at.key(name)), null, outcome, at.key(name)));
         } else {
             BsonDocument written = new BsonDocument();
             document.forEach((key, part) -> written.put(key, part(key, part, doubt, outcome, at.key(key))));
             return written;
         }
+    }
+
+    /** The arguments, with each literal among them in the declared type of a field among them. */
+    private BsonArray fitted(String name, List<BsonValue> arguments, Location at) {
+        List<BsonValue> compared =
+                name.equals("$indexOfArray") ? arguments.stream().limit(2).toList() : arguments;
+        String path = compared.stream()
+                .map(this::comparedPath)
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(null);
+        BsonArray fitted = new BsonArray(arguments);
+        for (int i = 0; i < compared.size(); i++) {
+            BsonValue constant = constantOf(compared.get(i));
+            if (constant != null) {
+                fitted.set(i, doc("$literal", operands.fitted(constant, path, name.startsWith("$m"), at.index(i))));
+            }
+        }
+        return fitted;
     }
 
     /** What a choice gives is taken as the choice itself is. */

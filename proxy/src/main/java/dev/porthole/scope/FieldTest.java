@@ -130,6 +130,24 @@ sealed interface FieldTest {
         }
     }
 
+    /** A test whose pattern keeps it from an index, and the same without the pattern, which holds wherever it does. */
+    record Indexed(FieldTest exact, FieldTest loose) implements FieldTest {
+        @Override
+        public BsonDocument onField(String key, Doubt doubt) {
+            return (doubt == Doubt.FAILS ? new All(List.of(loose, exact)) : exact).onField(key, doubt);
+        }
+
+        @Override
+        public List<BsonDocument> onElement(Doubt doubt) {
+            return exact.onElement(doubt);
+        }
+
+        @Override
+        public List<BsonDocument> offElement(Doubt doubt) {
+            return exact.offElement(doubt);
+        }
+    }
+
     record Not(FieldTest test) implements FieldTest {
         @Override
         public BsonDocument onField(String key, Doubt doubt) {

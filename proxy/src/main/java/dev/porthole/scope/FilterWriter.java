@@ -15,7 +15,6 @@ import dev.porthole.scope.FieldTest.Within;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
@@ -27,8 +26,6 @@ import org.bson.BsonValue;
 /** Writes the query language of a scope. What is malformed is passed on, for the grammar to refuse. */
 record FilterWriter(Operands operands) {
     private static final Set<String> LOGIC = Set.of("$and", "$or", "$nor");
-    private static final Map<String, Kind> JUDGE_ONE_KIND = Map.of("$regex", Kind.TEXT, "$mod", Kind.NUMBER);
-
     /** @param prefix the array whose elements the filter is about, with a final dot */
     BsonDocument filter(BsonDocument filter, String prefix, Doubt doubt, Location at) {
         if (Claim.isClaim(filter)) {
@@ -52,15 +49,25 @@ record FilterWriter(Operands operands) {
             return doc(key, written);
         } else if (key.equals("$expr")) {
             return doc(key, new ExpressionWriter(operands).test(value, doubt, at));
-        } else if (Bson.DB_REF.contains(key) && (isOperators(value) || value.isRegularExpression())) {
-            throw new Refusal(
-                    at, "MongoDB would take this as a plain value. Write the path " + Names.quote(prefix + key) + ".");
+        } else if (Bson.DB_REF.contains(key)) {
+            return dbRefPart(key, value, prefix, doubt, at);
         } else if (key.startsWith("$")) {
             return doc(key, Claim.without(value, at));
         }
         String path = prefix + key;
         FieldTest test = isOperators(value) ? operators(value.asDocument(), path, at) : plainValue(value, path, at);
         return test.onField(key, doubt);
+    }
+
+    /** Under {@code $elemMatch}, MongoDB takes whatever follows such a key as a plain value. */
+    private BsonDocument dbRefPart(String key, BsonValue value, String prefix, Doubt doubt, Location at) {
+        if (isOperators(value) || value.isRegularExpression()) {
+            throw new Refusal(
+                    at, "MongoDB would take this as a plain value. Write the path " + Names.quote(prefix + key) + ".");
+        }
+        List<BsonValue> values =
+                doubt == Doubt.HOLDS ? Spellings.all(Claim.without(value, at)) : List.of(Claim.without(value, at));
+        return Bson.any(values.stream().map(each -> doc(key, each)).toList());
     }
 
     private FieldTest plainValue(BsonValue value, String path, Location at) {
@@ -100,7 +107,11 @@ record FilterWriter(Operands operands) {
             return new Not(
                     operand instanceof BsonDocument inner ? operators(inner, path, at) : plainValue(operand, path, at));
         } else if (name.equals("$elemMatch") && operand instanceof BsonDocument body) {
-            return elementMatch(body, path, at);
+            FieldTest exact = elementMatch(body, path, at);
+            return operands.collated() && testsElementItself(body) && Bson.hasKey(body, Claim.KEY)
+                    ? new FieldTest.Indexed(
+                            exact, new FilterWriter(operands.withoutBytes()).elementMatch(body, path, at))
+                    : exact;
         } else if (!Names.suggest(name, List.of(Claim.KEY)).isEmpty()) {
             throw new Refusal(at, "Unknown operator. Did you mean \"" + Claim.KEY + "\"?");
         }
@@ -120,12 +131,12 @@ record FilterWriter(Operands operands) {
             }
         }
         // Of no values, $all matches nothing.
-        return tests.isEmpty() ? new Among(new Operand(List.of(), null, false, false)) : new All(tests);
+        return tests.isEmpty() ? new Among(new Operand(List.of(), List.of(), null, false, false)) : new All(tests);
     }
 
     private FieldTest elementMatch(BsonDocument body, String path, Location at) {
-        boolean onElement = isOperators(body) && !LOGIC.contains(body.getFirstKey());
-        Function<Doubt, List<BsonDocument>> bodies = onElement
+
+        Function<Doubt, List<BsonDocument>> bodies = testsElementItself(body)
                 ? operators(body, path, at)::onElement
                 : doubt -> List.of(filter(body, path + ".", doubt, at));
         return new Other(
@@ -139,12 +150,27 @@ record FilterWriter(Operands operands) {
         String name = operators.getFirstKey();
         operands.note(path, name, null, null);
         operators.values().forEach(operand -> Claim.without(operand, at));
-        Kind judged = JUDGE_ONE_KIND.get(name);
+        EnumSet<Kind> judged = kindsJudgedBy(name);
         Kind declared = operands.kindOf(path);
-        if (judged != null && declared != null && judged != declared) {
-            throw Literals.contradiction(Objects.requireNonNull(operands.types().get(path)), at);
+        if (declared != null && !judged.isEmpty() && !judged.contains(declared)) {
+            throw Literals.contradiction(Objects.requireNonNull(operands.typeOf(path)), at);
         }
-        return new Other(doubt -> List.of(operators), judged == null ? EnumSet.noneOf(Kind.class) : EnumSet.of(judged));
+        return new Other(doubt -> List.of(operators), judged);
+    }
+
+    private static EnumSet<Kind> kindsJudgedBy(String operator) {
+        if (operator.startsWith("$bits")) {
+            return EnumSet.of(Kind.NUMBER, Kind.BINARY);
+        }
+        return switch (operator) {
+            case "$regex" -> EnumSet.of(Kind.TEXT);
+            case "$mod" -> EnumSet.of(Kind.NUMBER);
+            default -> EnumSet.noneOf(Kind.class);
+        };
+    }
+
+    private static boolean testsElementItself(BsonDocument body) {
+        return isOperators(body) && !LOGIC.contains(body.getFirstKey());
     }
 
     private static boolean isOperators(BsonValue value) {

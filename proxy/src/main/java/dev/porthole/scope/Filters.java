@@ -4,6 +4,7 @@ import static dev.porthole.command.Bson.doc;
 
 import dev.porthole.command.Bson;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
@@ -12,6 +13,7 @@ import org.bson.BsonArray;
 import org.bson.BsonBoolean;
 import org.bson.BsonDocument;
 import org.bson.BsonValue;
+import org.jspecify.annotations.Nullable;
 
 /** Joins and negates conditions in the query language, in the forms that an index can serve. */
 final class Filters {
@@ -84,12 +86,9 @@ final class Filters {
             List<BsonDocument> longer = new ArrayList<>();
             for (BsonDocument before : joined) {
                 for (BsonDocument operators : alternatives) {
-                    BsonDocument both = before.clone();
-                    // An object holds each operator once. What it cannot say is in doubt.
-                    if (operators.entrySet().stream().allMatch(operator -> add(both, operator))) {
-                        longer.add(both);
-                    } else if (doubt == Doubt.HOLDS) {
-                        longer.add(before);
+                    BsonDocument both = both(before, operators);
+                    if (both != null || doubt == Doubt.HOLDS) {
+                        longer.add(both == null ? before : both);
                     }
                 }
             }
@@ -98,12 +97,18 @@ final class Filters {
         return joined;
     }
 
-    private static boolean add(BsonDocument operators, Map.Entry<String, BsonValue> operator) {
-        BsonValue before = operators.putIfAbsent(operator.getKey(), operator.getValue());
-        if (before instanceof BsonArray excluded && operator.getKey().equals("$nin")) {
-            excluded.addAll(operator.getValue().asArray());
-            return true;
+    /** An object holds each operator once, so a second goes under two negations. Null if each has a negation already. */
+    private static @Nullable BsonDocument both(BsonDocument one, BsonDocument other) {
+        BsonDocument outer = (other.containsKey("$not") ? other : one).clone();
+        BsonDocument inner = (other.containsKey("$not") ? one : other).clone();
+        if (inner.containsKey("$not")) {
+            return null;
         }
-        return before == null || before.equals(operator.getValue());
+        if (Collections.disjoint(outer.keySet(), inner.keySet())) {
+            inner.putAll(outer);
+            return inner;
+        }
+        BsonValue negation = outer.remove("$not");
+        return outer.append("$not", doc("$not", negation == null ? inner : inner.append("$not", negation)));
     }
 }

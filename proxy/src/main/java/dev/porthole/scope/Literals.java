@@ -4,8 +4,6 @@ import dev.porthole.command.Bson;
 import dev.porthole.command.FieldType;
 import dev.porthole.command.Location;
 import dev.porthole.command.Refusal;
-import dev.porthole.ejson.TextValues;
-import org.bson.BsonArray;
 import org.bson.BsonString;
 import org.bson.BsonValue;
 import org.jspecify.annotations.Nullable;
@@ -23,10 +21,6 @@ final class Literals {
         Kind wanted = Kind.of(type);
         if (type == null || wanted == null) {
             return value;
-        } else if (value instanceof BsonArray elements) {
-            return new BsonArray(elements.stream()
-                    .map(element -> fitted(element, type, isBound, at))
-                    .toList());
         }
         Kind kind = value.isRegularExpression() ? Kind.TEXT : Kind.of(value);
         // Empty text stands for "no value" in a field of any type, as null does.
@@ -58,10 +52,8 @@ final class Literals {
 
     private static @Nullable BsonValue fromText(String text, FieldType type) {
         BsonValue value = Spellings.fromText(text, type);
-        if (value != null || (type != FieldType.DOUBLE && type != FieldType.NUMBER)) {
-            return value;
-        }
-        BsonValue fraction = TextValues.decimal(text);
-        return fraction == null ? null : Spellings.otherFraction(fraction);
+        return value == null && (type == FieldType.DOUBLE || type == FieldType.NUMBER)
+                ? Spellings.fraction(text)
+                : value;
     }
 }

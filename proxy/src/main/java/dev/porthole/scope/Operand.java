@@ -6,6 +6,7 @@ import java.util.EnumSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.stream.Stream;
 import org.bson.BsonRegularExpression;
 import org.bson.BsonString;
 import org.bson.BsonValue;
@@ -14,10 +15,16 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a scope compares stored values with: a claim's values, or the policy's own.
  *
+ * @param unconverted the literals as written, where they were converted. A document may hold either.
  * @param stated the kind that the policy gives to the field or to the claim
  * @param byBytes whether equal text must have equal bytes too, whatever the collation says
  */
-record Operand(List<BsonValue> values, @Nullable Kind stated, boolean isClaim, boolean byBytes) {
+record Operand(
+        List<BsonValue> values,
+        List<BsonValue> unconverted,
+        @Nullable Kind stated,
+        boolean isClaim,
+        boolean byBytes) {
     /** In characters. MongoDB refuses a pattern of some 16 kB. */
     private static final int PATTERN_SIZE = 2000;
 
@@ -26,14 +33,18 @@ record Operand(List<BsonValue> values, @Nullable Kind stated, boolean isClaim, b
 
     List<Operand> each() {
         return values.stream()
-                .map(value -> new Operand(List.of(value), stated, isClaim, byBytes))
+                .map(value -> new Operand(List.of(value), List.of(), stated, isClaim, byBytes))
                 .toList();
     }
 
     /** The stored values that surely are one of these. */
     List<BsonValue> matches() {
         if (!isClaim || stated != null) {
-            return values;
+            return unconverted.isEmpty()
+                    ? values
+                    : Stream.concat(values.stream(), unconverted.stream())
+                            .distinct()
+                            .toList();
         }
         List<BsonValue> matches = new ArrayList<>(values);
         for (BsonValue value : values) {
@@ -50,7 +61,7 @@ record Operand(List<BsonValue> values, @Nullable Kind stated, boolean isClaim, b
 
     /** The stored values that may be meant as one of these. */
     List<BsonValue> spellings() {
-        return values.stream()
+        return Stream.concat(values.stream(), unconverted.stream())
                 .flatMap(value -> Spellings.all(value).stream())
                 .distinct()
                 .toList();

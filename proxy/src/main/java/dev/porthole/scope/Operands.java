@@ -1,5 +1,6 @@
 package dev.porthole.scope;
 
+import dev.porthole.command.FieldPaths;
 import dev.porthole.command.FieldType;
 import dev.porthole.command.Location;
 import dev.porthole.scope.Scope.Condition;
@@ -9,6 +10,7 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.bson.BsonArray;
+import org.bson.BsonDocument;
 import org.bson.BsonValue;
 import org.jspecify.annotations.Nullable;
 
@@ -30,15 +32,18 @@ record Operands(
      * @param list whether a claim may hold several values here
      */
     Operand read(BsonValue written, @Nullable String path, String operator, boolean list, Location at) {
-        FieldType declared = path == null ? null : types.get(path);
+        FieldType declared = typeOf(path);
         if (!Claim.isClaim(written)) {
-            BsonValue value = Literals.fitted(Claim.without(written, at), declared, Range.named(operator) != null, at);
+            BsonValue value = fitted(Claim.without(written, at), path, Range.named(operator) != null, at);
             note(path, operator, value, null);
-            return new Operand(List.of(value), Kind.of(declared), false, false);
+            // JSON has no date or id, so text for one is no value of its own.
+            boolean standsAlone = value.equals(written) || value.isDateTime() || value.isObjectId() || value.isBinary();
+            return new Operand(
+                    List.of(value), standsAlone ? List.of() : List.of(written), Kind.of(declared), false, false);
         }
         Claim claim = Claim.read(written.asDocument(), declared, list, at);
         note(path, operator, null, claim);
-        return new Operand(claimed.apply(claim), Kind.of(claim.type()), true, collated && !claim.collated());
+        return new Operand(claimed.apply(claim), List.of(), Kind.of(claim.type()), true, collated && !claim.collated());
     }
 
     /** A claim, or else the literals of a list as one operand, followed by each claim among them. */
@@ -48,23 +53,53 @@ record Operands(
         }
         List<Operand> operands = new ArrayList<>();
         List<BsonValue> literals = new ArrayList<>();
+        List<BsonValue> unconverted = new ArrayList<>();
         for (int i = 0; i < elements.size(); i++) {
             Operand element = read(elements.get(i), path, operator, true, at.index(i));
             if (element.isClaim()) {
                 operands.add(element);
             } else {
                 literals.addAll(element.values());
+                unconverted.addAll(element.unconverted());
             }
         }
         if (!literals.isEmpty() || operands.isEmpty()) {
-            operands.add(0, new Operand(literals, kindOf(path), false, false));
+            operands.add(0, new Operand(literals, unconverted, kindOf(path), false, false));
         }
         return operands;
     }
 
+    /** A literal in the types of the field and of those beneath it. */
+    BsonValue fitted(BsonValue literal, @Nullable String path, boolean isBound, Location at) {
+        if (path != null && literal instanceof BsonArray elements) {
+            return new BsonArray(elements.stream()
+                    .map(element -> fitted(element, path, isBound, at))
+                    .toList());
+        }
+        BsonValue value = Literals.fitted(literal, typeOf(path), isBound, at);
+        if (path == null || !(value instanceof BsonDocument object)) {
+            return value;
+        }
+        BsonDocument fitted = new BsonDocument();
+        object.forEach((name, member) -> fitted.put(name, fitted(member, path + "." + name, isBound, at.key(name))));
+        return fitted;
+    }
+
+    /** An array position changes no type, since a type is that of the elements. */
+    @Nullable
+    FieldType typeOf(@Nullable String path) {
+        return path == null
+                ? null
+                : types.get(FieldPaths.hasPosition(path) ? path.replaceAll("\\.\\d+(?=\\.|$)", "") : path);
+    }
+
     @Nullable
     Kind kindOf(@Nullable String path) {
-        return path == null ? null : Kind.of(types.get(path));
+        return Kind.of(typeOf(path));
+    }
+
+    Operands withoutBytes() {
+        return new Operands(types, claimed, false, seen);
     }
 
     void note(@Nullable String path, String operator, @Nullable BsonValue value, @Nullable Claim claim) {

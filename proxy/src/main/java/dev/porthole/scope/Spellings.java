@@ -5,6 +5,7 @@ import dev.porthole.command.FieldType;
 import dev.porthole.ejson.TextValues;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.bson.BsonBinary;
 import org.bson.BsonBinarySubType;
 import org.bson.BsonBoolean;
@@ -19,6 +20,8 @@ import org.jspecify.annotations.Nullable;
 final class Spellings {
     private static final List<FieldType> READ_FROM_TEXT =
             List.of(FieldType.LONG, FieldType.BOOL, FieldType.DATE, FieldType.OBJECT_ID, FieldType.UUID);
+
+    private static final Pattern FRACTION = Pattern.compile("-?(?:0|[1-9]\\d{0,17})\\.\\d{1,17}");
 
     private Spellings() {}
 
@@ -41,6 +44,7 @@ final class Spellings {
         List<BsonValue> readings = new ArrayList<>(List.of(value));
         if (value instanceof BsonString text) {
             READ_FROM_TEXT.forEach(type -> addIfAny(readings, fromText(text.getValue(), type)));
+            addIfAny(readings, fraction(text.getValue()));
         }
         return readings;
     }
@@ -49,7 +53,7 @@ final class Spellings {
     static List<BsonValue> all(BsonValue value) {
         List<BsonValue> all = readings(value);
         addIfAny(all, asText(value));
-        addIfAny(all, otherFraction(value));
+        addIfAny(all, otherFraction(all.get(value.isString() ? all.size() - 1 : 0)));
         if (value instanceof BsonBoolean truth) {
             all.add(truth.getValue() ? Bson.ONE : Bson.ZERO);
         } else if (value.equals(Bson.ONE) || value.equals(Bson.ZERO)) {
@@ -66,10 +70,16 @@ final class Spellings {
         }
         return switch (value.getBsonType()) {
             case INT32, INT64 -> Bson.text(Long.toString(value.asNumber().longValue()));
+            case DOUBLE -> Bson.text(Double.toString(value.asDouble().getValue()));
+            case DECIMAL128 -> Bson.text(value.asDecimal128().getValue().toString());
             case BOOLEAN -> Bson.text(Boolean.toString(value.asBoolean().getValue()));
             case OBJECT_ID -> Bson.text(value.asObjectId().getValue().toHexString());
             default -> null;
         };
+    }
+
+    static @Nullable BsonValue fraction(String text) {
+        return FRACTION.matcher(text).matches() ? new BsonDouble(Double.parseDouble(text)) : null;
     }
 
     /** The decimal with a double's digits, or the double with a decimal's. MongoDB holds 0.1 and 0.1 to differ. */

@@ -73,6 +73,8 @@ final class ClaimScopes {
             LM- | V        | {$expr: {$lte: [{$ifNull: ['$F', null]}, C]}}
             -M- | V        | {$expr: {$in: ['$F', L]}}
             L-H | V        | {$expr: {$not: [{$in: ['$F', L]}]}}
+            -M- | V        | {$expr: {$or: [{$in: [C, ['B.B', 'other']]}, {$eq: ['$F', C]}]}}
+            L-H | [V]      | {F: {$elemMatch: {$ne: C, $nin: L, $exists: true}}}
             -M- | [V]      | {$expr: {$in: [C, '$F']}}
             -M- | [V]      | {$expr: {$setIsSubset: ['$F', L]}}
             L-H | [V]      | {$expr: {$not: [{$setIsSubset: [L, '$F']}]}}
@@ -102,7 +104,7 @@ final class ClaimScopes {
 
     private static @Nullable RowScope generate(Dice dice, Type type, String[] place) {
         // The set operators take a literal in its own type only.
-        boolean isLiteral = !place[2].contains("$set") && dice.percent(20);
+        boolean isLiteral = !place[2].matches(".*(\\$set|'other').*") && dice.percent(20);
         boolean isDeclared = isLiteral || dice.percent(30);
         boolean hasAs = !isDeclared && dice.percent(30);
         boolean isOwn = !isLiteral && !type.own.isEmpty() && dice.percent(40);

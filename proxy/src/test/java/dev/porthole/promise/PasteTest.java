@@ -3,6 +3,7 @@ package dev.porthole.promise;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.porthole.command.Tool;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** A value from a reply finds its document again. */
@@ -24,6 +25,13 @@ class PasteTest extends SceneTestBase {
         assertThat(scene.call(Tool.COUNT, "mixed", "filter: {at: 'yesterday'}").toString())
                 .startsWith("REFUSED filter.at")
                 .contains("of type date");
+        // Here no empty answer would show the mistake.
+        for (String stage :
+                List.of("{$group: {_id: {$eq: ['$at', 'today']}}}", "{$facet: {all: [{$match: {at: 'today'}}]}}")) {
+            assertThat(scene.call(Tool.AGGREGATE, "mixed", "pipeline: [" + stage + "]")
+                            .text())
+                    .contains("of type date");
+        }
     }
 
     @Test

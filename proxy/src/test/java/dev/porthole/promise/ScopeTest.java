@@ -2,10 +2,10 @@ package dev.porthole.promise;
 
 import static dev.porthole.command.Tool.DISTINCT;
 import static dev.porthole.command.Tool.FIND;
-import static dev.porthole.promise.Scene.expected;
 import static dev.porthole.promise.Scene.open;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.util.List;
 import java.util.stream.IntStream;
@@ -65,6 +65,12 @@ class ScopeTest extends SceneTestBase {
             {f: {$exists: 'false'}}                             | 0      | 1                          | ``
             {f: {$elemMatch: {$gt: 0, $nin: @, $ne: 3}}}        | ['9']  | [1], [9], [3], [9, 2]      | 1 4
             {$expr: {$eq: [{$setIntersection: ['$f', @]}, []]}} | ['9']  | [1], [9], [true]           | 1
+            {$expr: {$not: {$in: [@, ['guest', 'intern']]}}}    | 2      | 1                          | ``
+            {f: {$not: {$bitsAnySet: 4}}}                       | 0      | 1, 4, '4'                  | 1
+            {f: {$nin: [1.5, '2.5']}}                           | 0      | 1, '1.5', 2.5              | 1
+            {f: {$elemMatch: {$type: 'string', $ne: @}}}        | 'x'    | ['a'], ['x'], [1]          | 1
+            {f: {$elemMatch: {$gte: 1, $not: {$lt: 3}}}}        | 0      | [5], [2]                   | 1
+            {f: {$elemMatch: {$gt: 1, $not: {$gte: 5, $lte: 7}}}} | 0    | [9], [6], [2]              | 1 3
             """)
     void noMismatchOfTypesAdmitsARow(String scope, String claim, String values, String seen) {
         expose("requiredFilter: " + scope, values);
@@ -82,6 +88,11 @@ class ScopeTest extends SceneTestBase {
             decimal | {f: {$not: {$gte: 0.1}}}                    | 0, {$numberDecimal: '0.1'}       | 1
             date    | {$expr: {$gte: ['$f', '1970-01-02']}}       | {$date: 99999999}, {$date: 0}    | 1
             date    | {f: {$in: [null, '']}}                      | null, '', {$date: 0}             | 1 2
+            bool    | {f: {$in: [null, false, 0]}}                | false, 0, true                   | 1 2
+            int     | {f: {$exists: true}, 'f.0': {$ne: '9'}}     | [1], [9], ['nine']               | 1
+            int     | {$expr: {$eq: [{$indexOfArray: [['9'], '$f']}, -1]}} | 1, 9                    | 1
+            int     | {$expr: {$eq: [{$max: ['$f', '2']}, 2]}}    | 1, 9                             | 1
+            int     | {$expr: {$setEquals: [{$setDifference: ['$f', ['9']]}, '$f']}} | [1], [9]      | 1
             """)
     void aScopesOwnValueTakesTheDeclaredType(String type, String scope, String values, String seen) {
         expose("fieldTypes: {f: '" + type + "'}, requiredFilter: " + scope, values);
@@ -108,12 +119,33 @@ class ScopeTest extends SceneTestBase {
             {$expr: {$gt: [{$size: {$setIntersection: ['$f', @]}}, 0]}} | ['A', 'b']    | ['A', 'B', 5], ['a']            | 1
             {f: {$claim: 'c', collated: true}}                          | 'ACME'        | 'ACME', 'acme', 'other'         | 1 2
             {f: 'ACME'}                                                 | 0             | 'ACME', 'acme', 'other'         | 1 2
+            {$expr: {$in: [@, ['admin', '7']]}}                         | 'ADMIN'       | 1                               | ``
+            {$expr: {$in: [@, ['admin', '7']]}}                         | '7'           | 1                               | 1
+            {$expr: {$setIsSubset: [@, ['admin']]}}                     | ['ADMIN']     | 1                               | ``
+            {f: {$elemMatch: {$in: @, $regex: '^A'}}}                   | ['AB', 'b']   | ['AB'], ['Ab'], ['b']           | 1
             """)
     void aClaimGrantsOnlyTheRowsThatHoldItsBytes(String scope, String claim, String values, String seen) {
         collate("{locale: 'en', strength: 2, numericOrdering: true}");
         expose("requiredFilter: " + scope, values);
 
         assertThat(seenBy(claim)).isEqualTo(seen);
+    }
+
+    @Test
+    void noMismatchOfTypesInsideADbRefAdmitsARow() {
+        assumeTrue(server().version() >= 7, "older servers cannot test a DBRef's parts under $not");
+        expose("requiredFilter: {f: {$not: {$elemMatch: {$id: '9'}}}}", "[], [{$ref: 'u', $id: 9}]");
+
+        assertThat(seenBy("0")).isEqualTo("1");
+    }
+
+    @Test
+    void anObjectTakesTheTypesOfItsFields() {
+        expose(
+                "fieldTypes: {'f.level': 'int'}, requiredFilter: {'f.level': {$exists: true}, f: {$ne: {level: '9'}}}",
+                "{level: 1}, {level: 9}");
+
+        assertThat(seenBy("0")).isEqualTo("1");
     }
 
     @Test
@@ -127,19 +159,20 @@ class ScopeTest extends SceneTestBase {
                 .isEqualTo("1 3");
     }
 
-    @Test
-    void aClaimKeepsItsIndexUnderACollation() {
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            {f: @}                                                | 'ACME'   | 'acme'
+            {f: {$elemMatch: {$eq: @}}}                           | ['ACME'] | ['acme']
+            {$expr: {$eq: ['$f', @]}}                             | 'ACME'   | 'acme'
+            {$expr: {$gte: ['$f', {$subtract: ['$$NOW', 1000]}]}} | {$date: '2999-01-01T00:00:00Z'} | {$date: 0}
+            """)
+    void aScopeKeepsItsIndexUnderACollation(String scope, String inside, String outside) {
         collate(View.COLLATION);
-        scene.expose(
-                        "c",
-                        BY_ORG,
-                        1000,
-                        i -> "{n: " + i + ", tenant: '" + (i == 0 ? "ACME" : i == 1 ? "acme" : "t" + i) + "'}")
-                .index("c", "{tenant: 1}")
-                .as("{org: 'ACME'}");
+        expose("requiredFilter: " + scope, inside + ", " + outside + ", 0".repeat(300));
+        scene.index("c", "{f: 1}").as("{c: 'ACME'}");
 
         List<BsonDocument> profile =
-                scene.profile(() -> assertThat(scene.rows(FIND, "c", "")).isEqualTo(expected("{n: 0}")));
+                scene.profile(() -> assertThat(scene.count("c", "{}")).isOne());
 
         assertThat(profile.stream()
                         .mapToInt(entry -> entry.getNumber("docsExamined", new BsonInt32(0))

@@ -7,6 +7,7 @@ import static dev.porthole.promise.Scene.open;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.mongodb.client.model.IndexOptions;
+import java.util.stream.IntStream;
 import org.bson.BsonDateTime;
 import org.bson.BsonDocument;
 import org.junit.jupiter.api.Test;
@@ -68,6 +69,32 @@ class StorageTest extends SceneTestBase {
 
         assertThat(scene.aggregate("c", "{$project: {n: {$size: '$items'}, m: {$size: {$last: '$items'}}}}"))
                 .isEqualTo(expected("{n: 2, m: 1}"));
+    }
+
+    @Test
+    void aSampleOfATimeSeriesKeepsToTheScope() {
+        store(
+                Storage.TIME_SERIES,
+                Scene.ofAcme("v"),
+                IntStream.range(0, 30)
+                        .mapToObj(i -> i % 10 == 0 ? "{tenant: 'acme', v: 1}" : "{tenant: 'other', v: 'HIDDEN'}")
+                        .toArray(String[]::new));
+
+        assertThat(scene.aggregate("c", "{$sample: {size: 3}}")).isEqualTo(expected("{v: 1}", "{v: 1}", "{v: 1}"));
+        assertThat(scene.aggregate("c", "{$match: {v: {$ne: 2}}}", "{$sample: {size: 3}}"))
+                .isEqualTo(expected("{v: 1}", "{v: 1}", "{v: 1}"));
+    }
+
+    @Test
+    void anIndexDoesNotTurnAMissingMaskedFieldIntoNull() {
+        scene.expose(
+                        "c",
+                        Scene.ofAcme("k", "card") + ", masks: {card: 'lastFour'}",
+                        "{tenant: 'acme', card: 'x'}",
+                        "{tenant: 'acme'}")
+                .index("c", "{tenant: 1, card: 1}");
+
+        assertThat(scene.count("c", "{card: {$exists: true}}")).isOne();
     }
 
     @Test
