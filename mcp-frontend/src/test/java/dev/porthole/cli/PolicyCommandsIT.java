@@ -159,11 +159,20 @@ class PolicyCommandsIT {
     }
 
     @Test
+    void checkPassesTextThatAScopeReadsAsTheStoredType() {
+        String policy = Clinic.policy("""
+                'allowedFields': ['fee'], 'requiredFilter': {'orgId': {'$claim': 'org'}, 'deleted': {'$ne': true},
+                'bookedAt': {'$gte': {'$claim': 'since'}}, 'room.étage': {'$ne': '3'}}""");
+
+        assertThat(findings(launcher().policy(policy).run("check", "--json"))).isEmpty();
+    }
+
+    @Test
     void checkFindsWhatOnlyTheDataShows() {
         String policy = Clinic.policy("""
                 'allowedFields': ['bookedAt', 'fee', 'room.wng', 'contact'], 'filterableFields': ['fee'],
                 'fieldTypes': {'bookedAt': 'string', 'embargo': 'bool'}, 'masks': {'fee': 'year'},
-                'requiredFilter': {'deletd': {'$ne': true}, 'deleted': false, 'room.étage': {'$ne': '2'}, 'embargo': null}},
+                'requiredFilter': {'deletd': {'$ne': true}, 'deleted': false, 'room.étage': '2', 'embargo': null}},
                 'vists': {'allowedFields': ['a']}, 'waitlist': {'allowedFields': ['a']""");
 
         Finished check = launcher().policy(policy).run("check", "--json");

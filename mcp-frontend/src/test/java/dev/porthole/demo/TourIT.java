@@ -57,7 +57,7 @@ class TourIT {
 
     @Test
     void theProfilerShowsWhatPortholeAdded() {
-        assertThat(line(stop(2), "MongoDB got")).contains("\"deleted\":{\"$ne\":true}", "\"items.sku\"", "maxTimeMS");
+        assertThat(line(stop(2), "MongoDB got")).contains("\"deleted\":{\"$nin\":[true,", "\"items.sku\"", "maxTimeMS");
     }
 
     @Test

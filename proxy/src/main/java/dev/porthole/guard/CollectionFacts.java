@@ -12,10 +12,10 @@ import org.jspecify.annotations.Nullable;
 /** What the rewrite knows of a collection. Knowing nothing is safe, and only costs time. */
 public final class CollectionFacts {
     /** The worst case: it may be a view, with any collation. */
-    public static final CollectionFacts UNKNOWN = ofViewOrSeries(null, true);
+    public static final CollectionFacts UNKNOWN = ofViewOrSeries(null, true, false);
 
     /** It has no documents, so any collation suits it. */
-    public static final CollectionFacts ABSENT = new CollectionFacts(List.of(), false, true, null, false, false);
+    public static final CollectionFacts ABSENT = new CollectionFacts(List.of(), false, true, true, null, false, false);
 
     private static final BsonDocument SIMPLE = new BsonDocument();
 
@@ -42,6 +42,9 @@ public final class CollectionFacts {
     /** False where it may be a view or a time series, whose rows may repeat an {@code _id} or have none. */
     final boolean idIsUnique;
 
+    /** Whether its rows have the {@code _id} of the stored documents, as those of many a view do too. */
+    final boolean keepsStoredIds;
+
     /** Empty for the simple collation, and null where it is not known. */
     final @Nullable BsonDocument collation;
 
@@ -55,12 +58,14 @@ public final class CollectionFacts {
             List<Index> indexes,
             boolean ordinary,
             boolean idIsUnique,
+            boolean keepsStoredIds,
             @Nullable BsonDocument collation,
             boolean maybeSparse,
             boolean maybeSeries) {
         this.maybeSeries = maybeSeries;
         this.maybeSparse = maybeSparse;
         this.idIsUnique = idIsUnique;
+        this.keepsStoredIds = keepsStoredIds;
         this.indexes = indexes;
         this.ordinary = ordinary;
         this.collation = collation;
@@ -96,16 +101,17 @@ public final class CollectionFacts {
                 .anyMatch(index -> index.getDocument("key").keySet().equals(Set.of(Bson.ID))
                         && (flag(index, "unique") || index.equals(primary)));
         boolean sparse = listed.stream().anyMatch(index -> !listsEveryDocument(index));
-        return new CollectionFacts(indexes, primary != null, idIsUnique, collation, sparse, !idIsUnique);
+        return new CollectionFacts(indexes, primary != null, idIsUnique, idIsUnique, collation, sparse, !idIsUnique);
     }
 
     /** For a collection proper, whose indexes the account may not list. */
     public static CollectionFacts withoutIndexes(@Nullable BsonDocument collation) {
-        return new CollectionFacts(List.of(), false, true, collation, true, false);
+        return new CollectionFacts(List.of(), false, true, true, collation, true, false);
     }
 
-    public static CollectionFacts ofViewOrSeries(@Nullable BsonDocument collation, boolean maybeSeries) {
-        return new CollectionFacts(List.of(), false, false, collation, true, maybeSeries);
+    public static CollectionFacts ofViewOrSeries(
+            @Nullable BsonDocument collation, boolean maybeSeries, boolean keepsIds) {
+        return new CollectionFacts(List.of(), false, false, keepsIds && !maybeSeries, collation, true, maybeSeries);
     }
 
     public boolean isCollationKnown() {

@@ -25,6 +25,8 @@ final class GraphWriter {
         Source source = graph.read().source();
         requireSearchable(rewrite, graph);
         BsonDocument options = graph.options().clone();
+        options.computeIfPresent(
+                "restrictSearchWithMatch", (key, filter) -> rewrite.safeFromSparseIndexes(filter.asDocument()));
         if (source.rules.requireIndex()) {
             Constraints constraints = new Constraints();
             constraints.add(options.getString("connectToField").getValue(), Constraints.Bound.RANGE);
@@ -34,13 +36,6 @@ final class GraphWriter {
         BsonDocument projection = doc(Bson.ID, Bson.ZERO).append(ROW, Bson.ONE);
         source.readable.forEach(path -> projection.put(GRAPH_RESULT + "." + path, Bson.ONE));
         BsonValue found = text("$" + GRAPH_RESULT);
-        if (rewrite.factsOf(graph.read()).maybeSeries) {
-            BsonDocument ordered = HiddenTraces.inFixedOrder(source, source.readable, "$$node.");
-            found = Bson.map(
-                    found,
-                    "node",
-                    graph.depthField() == null ? ordered : ordered.append(DEPTH, text("$$node." + DEPTH)));
-        }
         if (graph.depthField() != null) {
             // Under the caller's name, the depth would take the place of a hidden field of that name, and so show it.
             options.put("depthField", text(DEPTH));
@@ -74,13 +69,14 @@ final class GraphWriter {
         CollectionFacts facts = rewrite.factsOf(graph.read());
         BsonDocument restriction = graph.options().getDocument("restrictSearchWithMatch", new BsonDocument());
         String obstacle;
-        if (!facts.idIsUnique && !source.showsWhole(Bson.ID)) {
-            // It keeps one document for each _id, and so would show which of them share one.
-            obstacle = ", a view or a time series whose _id is not readable";
+        // It keeps one document for each _id. Hidden data would choose among those that share one, or show that they
+        // do.
+        if (!facts.keepsStoredIds) {
+            obstacle = ", a time series or a view whose _id may repeat";
+        } else if (rewrite.isSharded() && !source.showsWhole(Bson.ID)) {
+            obstacle = ", whose _id is not readable, and may repeat across shards";
         } else if (graph.searchesInPart() && rewrite.matchesNullThroughScalars()) {
             obstacle = " by a connectToField whose parent is only partly readable";
-        } else if (rewrite.scanFaultsOf(graph.read()).misjudgesBuckets()) {
-            obstacle = ", a time series, before MongoDB 6.0";
         } else if (rewrite.scanFaultsOf(graph.read()).affect(restriction)) {
             obstacle = " with this restrictSearchWithMatch, which MongoDB would answer wrongly there";
         } else {

@@ -61,16 +61,16 @@ final class HiddenTraces {
     }
 
     /** A time series gives fields in the order of their bucket, which hidden documents have a part in. */
-    static BsonDocument inFixedOrder(Source source, Collection<String> projected, String prefix) {
+    static BsonDocument inFixedOrder(Source source, Collection<String> projected) {
         Set<String> present = projected.stream().map(FieldPaths::root).collect(Collectors.toSet());
         BsonDocument ordered = new BsonDocument();
         if (present.contains(Bson.ID)) {
-            ordered.put(Bson.ID, text(prefix + Bson.ID));
+            ordered.put(Bson.ID, text("$" + Bson.ID));
         }
         source.readable.stream()
                 .map(FieldPaths::root)
                 .filter(present::contains)
-                .forEach(name -> ordered.put(name, text(prefix + name)));
+                .forEach(name -> ordered.put(name, text("$" + name)));
         return ordered;
     }
 }

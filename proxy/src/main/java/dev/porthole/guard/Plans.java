@@ -1,10 +1,14 @@
 package dev.porthole.guard;
 
 import dev.porthole.command.Bson;
+import dev.porthole.command.FieldPaths;
 import dev.porthole.ejson.ExtendedJsonWriter;
+import java.util.List;
 import org.bson.BsonArray;
 import org.bson.BsonBoolean;
 import org.bson.BsonDocument;
+import org.bson.BsonString;
+import org.bson.BsonValue;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the reply to an {@code explain}. */
@@ -33,6 +37,41 @@ public final class Plans {
         }
         BsonArray stages = explained.getArray("stages", new BsonArray());
         return stages.isEmpty() ? null : collation(stages.get(0).asDocument().getDocument("$cursor", none));
+    }
+
+    /** Whether the plan is of a view, and its stages pass each document on at most once, with its {@code _id}. */
+    public static boolean keepsIdsOf(String view, BsonDocument explained) {
+        BsonDocument resolved = explained.getDocument("command", new BsonDocument());
+        return resolved.get("aggregate") instanceof BsonString beneath
+                && !beneath.getValue().equals(view)
+                && resolved.get("pipeline") instanceof BsonArray stages
+                && stages.stream().allMatch(stage -> keepsIds(stage.asDocument()));
+    }
+
+    private static boolean keepsIds(BsonDocument stage) {
+        BsonValue body = stage.get(stage.getFirstKey(), stage);
+        return switch (stage.getFirstKey()) {
+            case "$match", "$sort", "$limit", "$skip" -> true;
+            case "$set", "$addFields" -> body.asDocument().keySet().stream().noneMatch(Plans::isInId);
+            case "$project" ->
+                body.asDocument().entrySet().stream()
+                        .allMatch(field -> !isInId(field.getKey())
+                                || (field.getKey().equals(Bson.ID) && isInclusion(field.getValue())));
+            case "$unset" ->
+                (body instanceof BsonArray paths ? paths : List.of(body))
+                        .stream().noneMatch(path -> isInId(path.asString().getValue()));
+            case "$lookup" -> !isInId(body.asDocument().getString("as").getValue());
+            default -> false;
+        };
+    }
+
+    private static boolean isInId(String path) {
+        return FieldPaths.root(path).equals(Bson.ID);
+    }
+
+    private static boolean isInclusion(BsonValue flag) {
+        return flag.equals(BsonBoolean.TRUE)
+                || (flag.isNumber() && flag.asNumber().intValue() == 1);
     }
 
     /** Whether the plan may unpack a time series. How it says so differs between versions and engines. */

@@ -84,7 +84,6 @@ final class ReadWriter {
     }
 
     private Written write(Order atEnd, boolean filtered) {
-
         if (scansAll) {
             stages.add(StageWriter.BARRIER);
         }
@@ -146,7 +145,7 @@ final class ReadWriter {
                 List<Condition> left = new ArrayList<>();
                 for (Condition condition : match.conditions()) {
                     if (mayMove && condition.movable() && !scanFaults.affect(condition.filter())) {
-                        moved.add(condition.filter());
+                        moved.add(rewrite.safeFromSparseIndexes(condition.filter()));
                     } else if (!condition.aheadOnly()) {
                         left.add(condition);
                     }
@@ -253,7 +252,7 @@ final class ReadWriter {
             HiddenTraces.closeGaps(projected, stages);
         }
         if (facts.maybeSeries) {
-            stages.add(doc("$replaceWith", HiddenTraces.inFixedOrder(source, projected, "$")));
+            stages.add(doc("$replaceWith", HiddenTraces.inFixedOrder(source, projected)));
         }
     }
 }

@@ -34,6 +34,7 @@ final class Rewrite {
     private final Circumstances circumstances;
 
     private final OrderNeeds needs;
+    private final boolean maybeSparse;
 
     /** The collation that a join must name, and null for a read of one collection, which has its own. */
     private final @Nullable BsonDocument collation;
@@ -47,6 +48,7 @@ final class Rewrite {
         boolean collated =
                 collation == null ? circumstances.of(query.reads.get(0)).mayCollate() : !collation.isEmpty();
         this.needs = new OrderNeeds(circumstances.fixErrors(), collated);
+        this.maybeSparse = query.reads.stream().anyMatch(read -> circumstances.of(read).maybeSparse);
     }
 
     Circumstances circumstances() {
@@ -69,9 +71,19 @@ final class Rewrite {
     Source.Scoped scopeOf(Read read) {
         return scopes.computeIfAbsent(
                 read.source().namespace().collection(),
-                name -> needs.collated() || !factsOf(read).isCollationKnown()
-                        ? read.scoped.underCollation()
-                        : read.scoped);
+                name -> (needs.collated() || !factsOf(read).isCollationKnown()
+                                ? read.scoped.underCollation()
+                                : read.scoped)
+                        .changed(this::safeFromSparseIndexes));
+    }
+
+    /** MongoDB can move a filter into any read before it, so one sparse index among them is enough. */
+    BsonDocument safeFromSparseIndexes(BsonDocument filter) {
+        return maybeSparse ? SparseRanges.keptFromIndexes(filter) : filter;
+    }
+
+    boolean isSharded() {
+        return circumstances.deployment().sharded();
     }
 
     ScanFaults scanFaultsOf(Read read) {

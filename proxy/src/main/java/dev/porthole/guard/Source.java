@@ -16,6 +16,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import org.bson.BsonDocument;
 import org.bson.RawBsonDocument;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +27,11 @@ final class Source {
     record Scoped(Source source, Map<String, ?> claims, BsonDocument scope, Exposure exposure) {
         Scoped underCollation() {
             return source.bind(claims, true);
+        }
+
+        Scoped changed(UnaryOperator<BsonDocument> change) {
+            BsonDocument changed = change.apply(scope);
+            return isSameObject(changed, scope) ? this : source.scopedBy(claims, changed);
         }
     }
 
@@ -79,11 +85,17 @@ final class Source {
             return known;
         }
 
-        Exposure exposure =
-                new Exposure(Bson.raw(scope), readable, rules.masks().keySet(), masks, graphMasks);
-        Scoped bound = new Scoped(this, claims, scope, exposure);
+        Scoped bound = scopedBy(claims, scope);
         last = bound;
         return bound;
+    }
+
+    private Scoped scopedBy(Map<String, ?> claims, BsonDocument scope) {
+        return new Scoped(
+                this,
+                claims,
+                scope,
+                new Exposure(Bson.raw(scope), readable, rules.masks().keySet(), masks, graphMasks));
     }
 
     @SuppressWarnings("ReferenceEquality") // Equal documents can differ in key order, which matters to MongoDB.

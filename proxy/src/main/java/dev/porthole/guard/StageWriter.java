@@ -101,7 +101,7 @@ final class StageWriter {
                 .filter(condition -> (condition.hazard() != Hazard.NONE) == hazardous)
                 .toList();
         if (!conditions.isEmpty()) {
-            stages.add(doc("$match", Condition.all(conditions)));
+            stages.add(doc("$match", rewrite.safeFromSparseIndexes(Condition.all(conditions))));
         }
     }
 

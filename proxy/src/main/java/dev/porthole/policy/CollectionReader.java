@@ -50,12 +50,23 @@ final class CollectionReader {
         this.readable = readable(node, ceiling);
         this.types = types(node.get("fieldTypes"), ceiling == null ? Map.of() : ceiling.types);
         RequiredFilter own = ScopeReader.read(node.get("requiredFilter"), types, grammar);
-        this.scope = ceiling == null ? own : ceiling.scope.and(own);
-        if (ceiling != null && !ceiling.scope.fits(types)) {
-            node.get("fieldTypes")
-                    .mistake("A type here contradicts the requiredFilter in \"databases\". Declare it there.");
-        }
+        this.scope = ceiling == null ? own : inherited(ceiling.scope).and(own);
         this.rules = rules(namespace);
+    }
+
+    /** The collection's scope, held to the types that this role adds. */
+    private RequiredFilter inherited(RequiredFilter ceilingScope) {
+        Node declared = node.get("fieldTypes");
+        String reason = "";
+        try {
+            if (ceilingScope.fits(types)) {
+                return ceilingScope.alsoUnder(types, declared.at());
+            }
+        } catch (Refusal misfit) {
+            reason = " " + misfit.reason();
+        }
+        declared.mistake("A type here contradicts the requiredFilter in \"databases\". Declare it there." + reason);
+        return ceilingScope;
     }
 
     CollectionRules rules() {

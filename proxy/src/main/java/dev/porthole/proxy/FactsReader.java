@@ -53,7 +53,7 @@ final class FactsReader {
             } else if (listed.isEmpty() || isOfType(listed, "view")) {
                 readPlan(indexes, listed);
             } else {
-                finish(indexes, listed, collationIn(listed), true);
+                finish(indexes, listed, collationIn(listed), null);
             }
         });
     }
@@ -72,11 +72,7 @@ final class FactsReader {
     private void readPlan(List<BsonDocument> indexes, List<BsonDocument> listed) {
         inquiry.ask(commands.explainScan(namespace), facts, (plan, error) -> {
             BsonDocument told = plan.isEmpty() ? null : Plans.collation(plan.get(0));
-            finish(
-                    indexes,
-                    listed,
-                    told == null ? collationIn(listed) : told,
-                    told == null || Plans.mayReadSeries(plan.get(0)));
+            finish(indexes, listed, told == null ? collationIn(listed) : told, told == null ? null : plan.get(0));
         });
     }
 
@@ -84,13 +80,16 @@ final class FactsReader {
             List<BsonDocument> indexes,
             List<BsonDocument> listed,
             @Nullable BsonDocument collation,
-            boolean maybeSeries) {
+            @Nullable BsonDocument plan) {
         if (!indexes.isEmpty()) {
             facts.trySuccess(CollectionFacts.of(indexes, collation, flat));
         } else if (isOfType(listed, "collection")) {
             facts.trySuccess(CollectionFacts.withoutIndexes(collation));
         } else {
-            facts.trySuccess(CollectionFacts.ofViewOrSeries(collation, maybeSeries));
+            facts.trySuccess(CollectionFacts.ofViewOrSeries(
+                    collation,
+                    plan == null || Plans.mayReadSeries(plan),
+                    plan != null && Plans.keepsIdsOf(namespace.collection(), plan)));
         }
     }
 

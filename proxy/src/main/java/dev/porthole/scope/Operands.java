@@ -85,12 +85,14 @@ record Operands(
         return fitted;
     }
 
-    /** An array position changes no type, since a type is that of the elements. */
     @Nullable
     FieldType typeOf(@Nullable String path) {
-        return path == null
-                ? null
-                : types.get(FieldPaths.hasPosition(path) ? path.replaceAll("\\.\\d+(?=\\.|$)", "") : path);
+        return path == null ? null : typeIn(types, path);
+    }
+
+    /** An array position changes no type, since a type is that of the elements. */
+    static @Nullable FieldType typeIn(Map<String, FieldType> types, String path) {
+        return types.get(FieldPaths.hasPosition(path) ? path.replaceAll("\\.\\d+(?=\\.|$)", "") : path);
     }
 
     @Nullable

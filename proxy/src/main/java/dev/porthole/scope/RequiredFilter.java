@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.bson.BsonArray;
@@ -56,6 +57,20 @@ public final class RequiredFilter implements Scope {
                 Stream.concat(clauses.stream(), other.clauses.stream()).toList(),
                 Bson.all(List.of(written, other.written)),
                 Stream.concat(conditions.stream(), other.conditions.stream()).toList());
+    }
+
+    /** Adds each clause once more under a role's types, where they differ. Both must hold, so a role only narrows. */
+    public RequiredFilter alsoUnder(Map<String, FieldType> types, Location at) {
+        List<Clause> all = new ArrayList<>(clauses);
+        for (Clause clause : clauses) {
+            RequiredFilter typed = read(clause.written, types, at);
+            if (typed.conditions.stream()
+                    .anyMatch(used -> !Objects.equals(
+                            Operands.typeIn(types, used.path()), Operands.typeIn(clause.types, used.path())))) {
+                all.addAll(typed.clauses);
+            }
+        }
+        return new RequiredFilter(all, written, conditions);
     }
 
     /** Whether its values stay as they are under these types, which a role has added to. */

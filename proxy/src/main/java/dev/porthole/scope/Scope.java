@@ -24,7 +24,12 @@ public interface Scope {
             String operator,
             @Nullable BsonValue value,
             @Nullable String claim,
-            @Nullable FieldType claimType) {}
+            @Nullable FieldType claimType) {
+        /** The stored values that a negation takes its value to mean. */
+        public List<BsonValue> spellings() {
+            return value == null ? List.of() : Spellings.all(value);
+        }
+    }
 
     boolean isEmpty();
 

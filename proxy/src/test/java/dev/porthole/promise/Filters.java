@@ -40,6 +40,14 @@ record Filters(Draft draft, Shape shape, List<Field> variables) {
         if (roll == 22 && dice.percent(40)) {
             return dice.percent(50) ? draft.random("$sampleRate: 0.5") : "$comment: 'why'";
         }
+        if (roll == 23 || roll == 24) {
+            // MongoDB serves such a pair from a sparse index, though the range holds for a missing field.
+            Optional<Field> ranged =
+                    draft.field(shape, field -> field.matchable() && shape.isScalar(field) && field.kind() == Kind.INT);
+            if (ranged.isPresent()) {
+                return "$or: [{$expr: {$lt: [" + ranged.get().reference() + ", 2]}}, {" + on(ranged.get()) + "}]";
+            }
+        }
         Optional<Field> field = roll < 35 ? Optional.empty() : draft.field(shape, Field::matchable);
         return field.map(this::on).orElseGet(() -> "$expr: " + expressions.of(Kind.BOOL));
     }

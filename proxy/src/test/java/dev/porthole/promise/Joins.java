@@ -90,14 +90,17 @@ record Joins(Flow flow, Draft draft, Dice dice) {
         Kind kind = dice.of(Kind.INT, Kind.TEXT);
         Optional<Field> from = joinable(foreign, field -> field.kind().element() == kind);
         Optional<Field> to = joinable(foreign, field -> field.kind().element() == kind);
-        if (from.isEmpty() || to.isEmpty() || !isSearchable(foreign)) {
+        if (from.isEmpty() || to.isEmpty()) {
             return;
         }
-        if (foreign.isScoped() || (!foreign.storage().hasUniqueId() && !foreign.isReadable("_id"))) {
+        if (foreign.isScoped() || foreign.storage() == Storage.TIME_SERIES) {
             if (!draft.strays(30)) {
                 return;
             }
             draft.verdict = Query.Verdict.FORBIDDEN;
+        } else if (!foreign.isReadable("_id")) {
+            // It may repeat in a view, and across shards.
+            draft.doubt();
         }
         draft.reads(foreign);
         Shape found = foreign.shape();

@@ -49,7 +49,8 @@ record OfflineGuard(WholePolicy policy, Role role, Map<Namespace, CollectionFact
     private static CollectionFacts factsOf(View view, Dice dice) {
         BsonDocument collation = BsonDocument.parse(view.collated() ? View.COLLATION : "{}");
         if (!view.storage().hasUniqueId()) {
-            return CollectionFacts.ofViewOrSeries(collation, view.storage() == Storage.TIME_SERIES);
+            return CollectionFacts.ofViewOrSeries(
+                    collation, view.storage() == Storage.TIME_SERIES, view.isReadable("_id"));
         }
         List<BsonDocument> listed = new ArrayList<>(List.of(new Index("_id_", "{_id: 1}", "").specification()));
         Index.generate(dice, view.storage()).forEach(index -> listed.add(index.specification()));

@@ -139,6 +139,20 @@ class ScopeTest extends SceneTestBase {
         assertThat(seenBy("0")).isEqualTo("1");
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            int  | {f: {$lte: @}}   | 1, 9, '10'         | 1
+            bool | {f: {$ne: true}} | false, true, 'yes' | 1
+            int  | {f: @}           | 2                  | ``
+            """)
+    void aRolesTypeNarrowsTheCollectionsScope(String type, String scope, String values, String seen) {
+        expose("requiredFilter: " + scope, values);
+        scene.roles = "[{name: 'r', when: {}, databases: {%s: {collections: {c: {fieldTypes: {f: '%s'}}}}}}]"
+                .formatted(scene.name, type);
+
+        assertThat(seenBy("'2'")).isEqualTo(seen);
+    }
+
     @Test
     void anObjectTakesTheTypesOfItsFields() {
         expose(

@@ -1,5 +1,8 @@
 package dev.porthole.promise;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.porthole.command.Tool;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Nested;
@@ -22,6 +25,22 @@ class ShardedTest {
     @Test
     void generatedQueriesKeepThePromise() {
         PromiseTest.assertKept(new Survey(cluster).run(1, Survey.QUERIES_PER_WORLD, Survey.QUERIES_PER_WORLD));
+    }
+
+    @Test
+    void aGraphIsSearchedOnlyByAReadableIdSinceShardsMayRepeatOne() {
+        try (Scene scene = new Scene(cluster)) {
+            scene.expose("hidden", Scene.open("k"), "{k: 1}");
+            scene.expose("shown", Scene.open("_id", "k"), "{k: 1}");
+            String search =
+                    "pipeline: [{$graphLookup: {from: '%s', startWith: 1, connectFromField: 'k', connectToField: 'k', as: 'j'}}]";
+
+            assertThat(scene.call(Tool.AGGREGATE, "shown", search.formatted("hidden"))
+                            .toString())
+                    .contains("may repeat across shards");
+            assertThat(scene.rows(Tool.AGGREGATE, "hidden", search.formatted("shown")))
+                    .hasSize(1);
+        }
     }
 
     @Nested

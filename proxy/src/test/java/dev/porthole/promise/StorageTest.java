@@ -7,11 +7,13 @@ import static dev.porthole.promise.Scene.open;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.mongodb.client.model.IndexOptions;
+import java.util.List;
 import java.util.stream.IntStream;
 import org.bson.BsonDateTime;
 import org.bson.BsonDocument;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -46,20 +48,35 @@ class StorageTest extends SceneTestBase {
 
     @ParameterizedTest
     @EnumSource(names = {"VIEW", "TIME_SERIES"})
-    void aGraphIsNotSearchedByAHiddenIdThatMayRepeat(Storage storage) {
-        store(storage, open("k"), "{k: 1, user: 'u'}", "{k: 1, user: 'u'}");
+    void aGraphIsNotSearchedWhereIdsMayRepeat(Storage storage) {
+        store(storage, open("_id", "k"), "{k: 1, user: 'u'}", "{k: 1, user: 'u'}");
 
         assertThat(scene.call(AGGREGATE, "c", "pipeline: [" + SEARCH + "]").toString())
                 .startsWith("REFUSED pipeline[0].$graphLookup.from")
-                .contains("_id is not readable");
+                .contains("_id may repeat");
     }
 
-    @Test
-    void aGraphIsSearchedInAViewWhoseIdIsReadable() {
-        store(Storage.VIEW, open("_id", "k"), "{k: 1, user: 'u'}", "{k: 1, user: 'v'}");
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            {$match: {k: 1}}, {$set: {j: 1}}, {$unset: ['h']} | true
+            {$project: {_id: 1, k: 1}}                        | true
+            {$project: {_id: '$k', k: 1}}                     | false
+            {$unset: '_id'}                                   | false
+            {$unwind: '$h'}                                   | false
+            """)
+    void aGraphIsSearchedInAViewThatKeepsItsIds(String stages, boolean searched) {
+        scene.database().runCommand(BsonDocument.parse("{create: 'c', viewOn: 'raw', pipeline: [" + stages + "]}"));
+        scene.collection("raw")
+                .insertMany(List.of(BsonDocument.parse("{k: 1, h: [1, 2]}"), BsonDocument.parse("{k: 1}")));
+        scene.expose("c", open("k"));
 
-        assertThat(scene.aggregate("c", "{$limit: 1}", SEARCH, "{$project: {_id: 0, n: {$size: '$j'}}}"))
-                .isEqualTo(expected("{n: 2}"));
+        Reply reply =
+                scene.call(AGGREGATE, "c", "pipeline: [{$limit: 1}, " + SEARCH + ", {$project: {n: {$size: '$j'}}}]");
+        if (searched) {
+            assertThat(reply.rows()).containsExactly(BsonDocument.parse("{n: 2}"));
+        } else {
+            assertThat(reply.toString()).contains("_id may repeat");
+        }
     }
 
     @ParameterizedTest
@@ -120,6 +137,8 @@ class StorageTest extends SceneTestBase {
             strings = {
                 "{$expr: {$lt: ['$n', 5]}}",
                 "{$expr: {$gte: [5, '$n']}}",
+                "{$or: [{$expr: {$lt: ['$n', 5]}}, {n: 7}]}",
+                "{n: null, $expr: {$or: [{$lt: ['$n', 5]}, {$eq: ['$n', 7]}]}}",
                 "{n: {$gte: {$minKey: 1}}}",
                 "{n: {$lte: null}, k: 2}"
             })
@@ -128,5 +147,17 @@ class StorageTest extends SceneTestBase {
         scene.collection("c").createIndex(BsonDocument.parse("{n: 1, hidden: 1}"), new IndexOptions().sparse(true));
 
         assertThat(scene.rows(FIND, "c", "filter: " + filter)).contains("{k: 2}");
+    }
+
+    @Test
+    void aSparseIndexLosesNoDocumentOfAScope() {
+        scene.expose(
+                "c",
+                open("k") + ", requiredFilter: {$or: [{$expr: {$lt: ['$n', 5]}}, {n: 7}]}",
+                "{k: 1, n: 9}",
+                "{k: 2}");
+        scene.collection("c").createIndex(BsonDocument.parse("{n: 1}"), new IndexOptions().sparse(true));
+
+        assertThat(scene.count("c", "{}")).isOne();
     }
 }

@@ -13,6 +13,7 @@ import dev.porthole.policy.Mask;
 import dev.porthole.policy.Policy;
 import dev.porthole.policy.Role;
 import dev.porthole.scope.Scope.Condition;
+import java.util.Collections;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -31,6 +32,9 @@ import org.jspecify.annotations.Nullable;
 final class CollectionReview {
     private static final Set<FieldType> UNTYPED_CLAIM = EnumSet.of(
             FieldType.STRING, FieldType.INT, FieldType.LONG, FieldType.DOUBLE, FieldType.OBJECT_ID, FieldType.UUID);
+
+    /** In a range or a negation, a claim in text is also read as what it spells. */
+    private static final Set<FieldType> SPELLED = EnumSet.of(FieldType.DATE, FieldType.BOOL, FieldType.DECIMAL);
 
     private final Policy policy;
     private final Namespace namespace;
@@ -190,7 +194,9 @@ final class CollectionReview {
         }
         boolean numeric = compared == FieldType.NUMBER || SampledField.NUMBERS.contains(compared);
         Set<FieldType> matching = compared == null ? UNTYPED_CLAIM : numeric ? SampledField.NUMBERS : Set.of(compared);
-        if (field.types().stream().anyMatch(matching::contains)
+        boolean isSpelled = compared == null && !Set.of("$eq", "$in", "$all").contains(condition.operator());
+        if (field.types().stream().anyMatch(type -> matching.contains(type) || (isSpelled && SPELLED.contains(type)))
+                || hidesAnotherSpelling(condition, field)
                 || (compared != null && isStoredAnywhere(path, numeric ? FieldType.NUMBER : compared))) {
             return true;
         }
@@ -201,6 +207,13 @@ final class CollectionReview {
                         + (compared == null ? "a claim of no type" : compared.label()) + ", but it holds "
                         + labels(field.types()) + ", so the test hides nothing, or everything.");
         return false;
+    }
+
+    private static boolean hidesAnotherSpelling(Condition condition, SampledField field) {
+        return Set.of("$ne", "$nin").contains(condition.operator())
+                && condition.spellings().stream()
+                        .map(SampledField::typeOf)
+                        .anyMatch(type -> type != null && !Collections.disjoint(storedAs(type), field.types()));
     }
 
     private boolean isStoredAnywhere(String path, FieldType type) {
