@@ -32,6 +32,11 @@ final class Draft {
         }
     }
 
+    /** MongoDB 8.0 can crash, or take all memory, when it sorts by a path through nested arrays under a collation. */
+    boolean survivesNestedSort() {
+        return !supports(8.0) || !collations.contains(true);
+    }
+
     boolean supports(double version) {
         return serverVersion >= version;
     }

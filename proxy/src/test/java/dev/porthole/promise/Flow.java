@@ -93,6 +93,7 @@ final class Flow {
             boolean scalar = !paths.isEmpty() || draft.dice.percent(60);
             draft.field(shape, field -> field.sortable() && !shape.isBag(field) && (!scalar || shape.isScalar(field)))
                     .filter(field -> paths.stream().noneMatch(field::overlaps))
+                    .filter(field -> field.isTopLevel() || draft.survivesNestedSort())
                     .ifPresent(field -> paths.add(sortedBy(field)));
         }
         return paths;
