@@ -59,6 +59,8 @@ final class StageWriter {
             List<Step> rest = steps.subList(i, steps.size());
             if (step instanceof Step.Match match) {
                 match(match, false);
+                // MongoDB would filter first, and the order of its scan would then choose the document that fails.
+                exposed |= rewrite.needs().fixErrors() && match.hazard() == Hazard.THROWS && sortsAfterLastBarrier();
                 guard(rest);
                 match(match, true);
             } else if (step instanceof Step.Join join) {
@@ -69,6 +71,11 @@ final class StageWriter {
                 write(step, needs.get(i + 1));
             }
         }
+    }
+
+    private boolean sortsAfterLastBarrier() {
+        return stages.subList(stages.lastIndexOf(BARRIER) + 1, stages.size()).stream()
+                .anyMatch(stage -> stage.asDocument().containsKey("$sort"));
     }
 
     private void guard(List<Step> rest) {

@@ -7,6 +7,7 @@ import static dev.porthole.promise.Scene.open;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.mongodb.client.model.IndexOptions;
+import dev.porthole.command.Tool;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.bson.BsonDateTime;
@@ -33,6 +34,16 @@ class StorageTest extends SceneTestBase {
             scene.collection(holder).insertOne(BsonDocument.parse(document).append("at", new BsonDateTime(0)));
         }
         scene.expose("c", rules);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"VIEW", "TIME_SERIES"})
+    void theOrderOfStorageDoesNotChooseTheRowThatAFilterFailsOn(Storage storage) {
+        store(storage, open("s"), "{s: 'stored first'}", "{s: 'least'}");
+
+        assertThat(scene.call(Tool.AGGREGATE, "c", "pipeline: [{$match: {$expr: {$toInt: '$s'}}}]")
+                        .text())
+                .contains("'least'");
     }
 
     @ParameterizedTest

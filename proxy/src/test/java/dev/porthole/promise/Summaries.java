@@ -53,8 +53,11 @@ record Summaries(Flow flow, Draft draft, Dice dice) {
         }
         Outputs outputs = accumulators(dice.below(3), flow.ordered);
         String stage = "{$group: {_id: " + id + (outputs.fields.isEmpty() ? "" : ", " + outputs.text()) + "}}";
-        // Beneath an untidy parent any field can be an array, and keys that are arrays can tie in a sort.
-        boolean mayTie = kind == Kind.ANY || (kind != Kind.OBJECT && id.matches(".*'\\$(f\\d|\\w+\\.).*"));
+        // Beneath an untidy parent any field can be an array, as can one that a query strays to, and keys that are
+        // arrays can tie in a sort.
+        boolean mayTie = kind == Kind.ANY
+                || draft.verdict == Query.Verdict.DOUBTFUL
+                || (kind != Kind.OBJECT && id.matches(".*'\\$(f\\d|\\w+\\.).*"));
         flow.scatter(stage, next.plus(outputs.fields), mayTie ? List.of() : ID);
     }
 
