@@ -162,7 +162,8 @@ class PolicyCommandsIT {
     void checkPassesTextThatAScopeReadsAsTheStoredType() {
         String policy = Clinic.policy("""
                 'allowedFields': ['fee'], 'requiredFilter': {'orgId': {'$claim': 'org'}, 'deleted': {'$ne': true},
-                'bookedAt': {'$gte': {'$claim': 'since'}}, 'room.étage': {'$ne': '3'}}""");
+                'bookedAt': {'$gte': {'$claim': 'since'}}, '$nor': [{'bookedAt': {'$claim': 'day'}}],
+                'room.étage': {'$ne': '3'}}""");
 
         assertThat(findings(launcher().policy(policy).run("check", "--json"))).isEmpty();
     }

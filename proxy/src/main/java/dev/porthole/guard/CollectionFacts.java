@@ -15,7 +15,8 @@ public final class CollectionFacts {
     public static final CollectionFacts UNKNOWN = ofViewOrSeries(null, true, false);
 
     /** It has no documents, so any collation suits it. */
-    public static final CollectionFacts ABSENT = new CollectionFacts(List.of(), false, true, true, null, false, false);
+    public static final CollectionFacts ABSENT =
+            new CollectionFacts(List.of(), false, true, true, null, false, false, true);
 
     private static final BsonDocument SIMPLE = new BsonDocument();
 
@@ -42,8 +43,11 @@ public final class CollectionFacts {
     /** False where it may be a view or a time series, whose rows may repeat an {@code _id} or have none. */
     final boolean idIsUnique;
 
-    /** Whether its rows have the {@code _id} of the stored documents, as those of many a view do too. */
-    final boolean keepsStoredIds;
+    /** Whether no two rows of one shard share an {@code _id}, which holds for many a view too. */
+    final boolean hasDistinctIds;
+
+    /** Whether {@code mongos} has said that one shard holds all of it. */
+    final boolean onOneShard;
 
     /** Empty for the simple collation, and null where it is not known. */
     final @Nullable BsonDocument collation;
@@ -58,14 +62,16 @@ public final class CollectionFacts {
             List<Index> indexes,
             boolean ordinary,
             boolean idIsUnique,
-            boolean keepsStoredIds,
+            boolean hasDistinctIds,
             @Nullable BsonDocument collation,
             boolean maybeSparse,
-            boolean maybeSeries) {
+            boolean maybeSeries,
+            boolean onOneShard) {
+        this.onOneShard = onOneShard;
         this.maybeSeries = maybeSeries;
         this.maybeSparse = maybeSparse;
         this.idIsUnique = idIsUnique;
-        this.keepsStoredIds = keepsStoredIds;
+        this.hasDistinctIds = hasDistinctIds;
         this.indexes = indexes;
         this.ordinary = ordinary;
         this.collation = collation;
@@ -101,17 +107,24 @@ public final class CollectionFacts {
                 .anyMatch(index -> index.getDocument("key").keySet().equals(Set.of(Bson.ID))
                         && (flag(index, "unique") || index.equals(primary)));
         boolean sparse = listed.stream().anyMatch(index -> !listsEveryDocument(index));
-        return new CollectionFacts(indexes, primary != null, idIsUnique, idIsUnique, collation, sparse, !idIsUnique);
+        return new CollectionFacts(
+                indexes, primary != null, idIsUnique, idIsUnique, collation, sparse, !idIsUnique, false);
     }
 
     /** For a collection proper, whose indexes the account may not list. */
     public static CollectionFacts withoutIndexes(@Nullable BsonDocument collation) {
-        return new CollectionFacts(List.of(), false, true, true, collation, true, false);
+        return new CollectionFacts(List.of(), false, true, true, collation, true, false, false);
     }
 
     public static CollectionFacts ofViewOrSeries(
             @Nullable BsonDocument collation, boolean maybeSeries, boolean keepsIds) {
-        return new CollectionFacts(List.of(), false, false, keepsIds && !maybeSeries, collation, true, maybeSeries);
+        return new CollectionFacts(
+                List.of(), false, false, keepsIds && !maybeSeries, collation, true, maybeSeries, false);
+    }
+
+    public CollectionFacts onOneShard() {
+        return new CollectionFacts(
+                indexes, ordinary, idIsUnique, hasDistinctIds, collation, maybeSparse, maybeSeries, true);
     }
 
     public boolean isCollationKnown() {

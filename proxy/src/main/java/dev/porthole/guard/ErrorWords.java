@@ -21,6 +21,8 @@ public final class ErrorWords {
                     + " earlier, or follow a $lookup directly with $unwind.";
     private static final String NO_BRANCH =
             "A value fits no bucket of $bucket, or no branch of $switch. Add a default.";
+    private static final String SHARDED_JOIN =
+            "This MongoDB version cannot join a sharded collection. Query it in a separate call.";
     private static final String PLAN = "MongoDB found no plan for the query. Filter on an indexed field.";
 
     private static final Map<Integer, String> FIXED = Map.ofEntries(
@@ -40,8 +42,9 @@ public final class ErrorWords {
             Map.entry(40066, NO_BRANCH),
             Map.entry(7158303, NO_BRANCH),
             Map.entry(7749501, "The pipeline has too many stages for MongoDB. Split it."),
-            Map.entry(28769, "This MongoDB version cannot join a sharded collection. Query it in a separate call."),
-            Map.entry(51069, "This MongoDB version cannot join a sharded collection. Query it in a separate call."));
+            Map.entry(28769, SHARDED_JOIN),
+            Map.entry(31428, SHARDED_JOIN),
+            Map.entry(51069, SHARDED_JOIN));
 
     private ErrorWords() {}
 

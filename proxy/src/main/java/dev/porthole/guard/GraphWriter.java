@@ -71,9 +71,9 @@ final class GraphWriter {
         String obstacle;
         // It keeps one document for each _id. Hidden data would choose among those that share one, or show that they
         // do.
-        if (!facts.keepsStoredIds) {
+        if (!facts.hasDistinctIds) {
             obstacle = ", a time series or a view whose _id may repeat";
-        } else if (rewrite.isSharded() && !source.showsWhole(Bson.ID)) {
+        } else if (rewrite.isSharded() && !facts.onOneShard && !source.showsWhole(Bson.ID)) {
             obstacle = ", whose _id is not readable, and may repeat across shards";
         } else if (graph.searchesInPart() && rewrite.matchesNullThroughScalars()) {
             obstacle = " by a connectToField whose parent is only partly readable";

@@ -39,13 +39,29 @@ public final class Plans {
         return stages.isEmpty() ? null : collation(stages.get(0).asDocument().getDocument("$cursor", none));
     }
 
-    /** Whether the plan is of a view, and its stages pass each document on at most once, with its {@code _id}. */
-    public static boolean keepsIdsOf(String view, BsonDocument explained) {
+    /** Whether the plan is of a view, and no two of its rows have the same {@code _id}. */
+    public static boolean hasUniqueIds(String view, BsonDocument explained) {
         BsonDocument resolved = explained.getDocument("command", new BsonDocument());
         return resolved.get("aggregate") instanceof BsonString beneath
                 && !beneath.getValue().equals(view)
                 && resolved.get("pipeline") instanceof BsonArray stages
-                && stages.stream().allMatch(stage -> keepsIds(stage.asDocument()));
+                && endsUnique(stages);
+    }
+
+    /** Whether a plan from {@code mongos} reads a single shard, in which no {@code _id} repeats. */
+    public static boolean readsOneShard(BsonDocument explained) {
+        BsonDocument none = new BsonDocument();
+        BsonDocument winner = explained.getDocument("queryPlanner", none).getDocument("winningPlan", none);
+        return winner.getArray("shards", new BsonArray()).size() == 1
+                || (explained.get("shards") instanceof BsonDocument shards && shards.size() == 1);
+    }
+
+    private static boolean endsUnique(BsonArray stages) {
+        boolean unique = true;
+        for (BsonValue stage : stages) {
+            unique = stage.asDocument().containsKey("$group") || (unique && keepsIds(stage.asDocument()));
+        }
+        return unique;
     }
 
     private static boolean keepsIds(BsonDocument stage) {
@@ -53,6 +69,8 @@ public final class Plans {
         return switch (stage.getFirstKey()) {
             case "$match", "$sort", "$limit", "$skip" -> true;
             case "$set", "$addFields" -> body.asDocument().keySet().stream().noneMatch(Plans::isInId);
+            case "$setWindowFields" ->
+                body.asDocument().getDocument("output").keySet().stream().noneMatch(Plans::isInId);
             case "$project" ->
                 body.asDocument().entrySet().stream()
                         .allMatch(field -> !isInId(field.getKey())
@@ -71,6 +89,7 @@ public final class Plans {
 
     private static boolean isInclusion(BsonValue flag) {
         return flag.equals(BsonBoolean.TRUE)
+                || flag.equals(Bson.text("$_id"))
                 || (flag.isNumber() && flag.asNumber().intValue() == 1);
     }
 

@@ -98,7 +98,7 @@ final class Catalog {
     private Future<CollectionFacts> ask(Namespace namespace, Deployment deployment, Inquiry inquiry) {
         long askedAt = System.nanoTime();
         int failures = inquiry.failures();
-        Future<CollectionFacts> facts = new FactsReader(inquiry, commands, namespace).read(deployment);
+        Future<CollectionFacts> facts = new FactsReader(inquiry, commands, namespace, deployment).read();
         return facts.addListener(done -> {
             // A missing collection has no known collation either: it may be made at any moment, with any.
             if (facts.isSuccess()

@@ -20,26 +20,29 @@ final class FactsReader {
     private final Inquiry inquiry;
     private final OwnCommands commands;
     private final Namespace namespace;
+    private final boolean sharded;
     private final Promise<CollectionFacts> facts;
     private final Set<String> flat = new HashSet<>();
 
-    FactsReader(Inquiry inquiry, OwnCommands commands, Namespace namespace) {
+    FactsReader(Inquiry inquiry, OwnCommands commands, Namespace namespace, Deployment deployment) {
+        this.sharded = deployment.sharded();
         this.inquiry = inquiry;
         this.commands = commands;
         this.namespace = namespace;
         this.facts = inquiry.loop.newPromise();
     }
 
-    Future<CollectionFacts> read(Deployment deployment) {
+    Future<CollectionFacts> read() {
         inquiry.ask(commands.listIndexes(namespace), facts, (indexes, error) -> {
             BsonDocument primary = CollectionFacts.primaryIndex(indexes);
             if (error != null && error.code() == Inquiry.NAMESPACE_NOT_FOUND) {
                 facts.trySuccess(CollectionFacts.ABSENT);
             } else if (primary == null) {
                 readOptions(indexes);
+            } else if (sharded) {
+                finish(CollectionFacts.of(indexes, CollectionFacts.collationOf(primary), flat), null);
             } else {
-                List<BsonDocument> probed = deployment.sharded() ? List.of() : indexes;
-                probe(indexes, CollectionFacts.collationOf(primary), probed.iterator());
+                probe(indexes, CollectionFacts.collationOf(primary), indexes.iterator());
             }
         });
         return facts;
@@ -53,7 +56,7 @@ final class FactsReader {
             } else if (listed.isEmpty() || isOfType(listed, "view")) {
                 readPlan(indexes, listed);
             } else {
-                finish(indexes, listed, collationIn(listed), null);
+                finish(factsOf(indexes, listed, collationIn(listed), null), null);
             }
         });
     }
@@ -72,25 +75,37 @@ final class FactsReader {
     private void readPlan(List<BsonDocument> indexes, List<BsonDocument> listed) {
         inquiry.ask(commands.explainScan(namespace), facts, (plan, error) -> {
             BsonDocument told = plan.isEmpty() ? null : Plans.collation(plan.get(0));
-            finish(indexes, listed, told == null ? collationIn(listed) : told, told == null ? null : plan.get(0));
+            BsonDocument known = told == null ? null : plan.get(0);
+            finish(factsOf(indexes, listed, told == null ? collationIn(listed) : told, known), known);
         });
     }
 
-    private void finish(
+    /** Behind {@code mongos}, only a plan tells any account whether the collection is spread over shards. */
+    private void finish(CollectionFacts found, @Nullable BsonDocument plan) {
+        if (sharded && plan == null) {
+            inquiry.ask(
+                    commands.explainScan(namespace),
+                    facts,
+                    (plans, error) -> finish(found, plans.isEmpty() ? new BsonDocument() : plans.get(0)));
+        } else {
+            facts.trySuccess(plan != null && Plans.readsOneShard(plan) ? found.onOneShard() : found);
+        }
+    }
+
+    private CollectionFacts factsOf(
             List<BsonDocument> indexes,
             List<BsonDocument> listed,
             @Nullable BsonDocument collation,
             @Nullable BsonDocument plan) {
         if (!indexes.isEmpty()) {
-            facts.trySuccess(CollectionFacts.of(indexes, collation, flat));
+            return CollectionFacts.of(indexes, collation, flat);
         } else if (isOfType(listed, "collection")) {
-            facts.trySuccess(CollectionFacts.withoutIndexes(collation));
-        } else {
-            facts.trySuccess(CollectionFacts.ofViewOrSeries(
-                    collation,
-                    plan == null || Plans.mayReadSeries(plan),
-                    plan != null && Plans.keepsIdsOf(namespace.collection(), plan)));
+            return CollectionFacts.withoutIndexes(collation);
         }
+        return CollectionFacts.ofViewOrSeries(
+                collation,
+                plan == null || Plans.mayReadSeries(plan),
+                plan != null && Plans.hasUniqueIds(namespace.collection(), plan));
     }
 
     private static boolean isOfType(List<BsonDocument> listed, String type) {

@@ -3,6 +3,8 @@ package dev.porthole.promise;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.porthole.command.Tool;
+import java.util.List;
+import org.bson.BsonDocument;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Nested;
@@ -28,10 +30,12 @@ class ShardedTest {
     }
 
     @Test
-    void aGraphIsSearchedOnlyByAReadableIdSinceShardsMayRepeatOne() {
+    void aGraphAcrossShardsIsSearchedOnlyByAReadableIdSinceTheyMayRepeatOne() {
         try (Scene scene = new Scene(cluster)) {
             scene.expose("hidden", Scene.open("k"), "{k: 1}");
             scene.expose("shown", Scene.open("_id", "k"), "{k: 1}");
+            scene.expose("whole", Scene.open("k")).collection("whole").insertOne(BsonDocument.parse("{k: 1}"));
+            scene.expose("view", Scene.open("k")).database().createView("view", "whole", List.of());
             String search =
                     "pipeline: [{$graphLookup: {from: '%s', startWith: 1, connectFromField: 'k', connectToField: 'k', as: 'j'}}]";
 
@@ -40,6 +44,9 @@ class ShardedTest {
                     .contains("may repeat across shards");
             assertThat(scene.rows(Tool.AGGREGATE, "hidden", search.formatted("shown")))
                     .hasSize(1);
+            assertThat(List.of("whole", "view"))
+                    .allSatisfy(from -> assertThat(scene.rows(Tool.AGGREGATE, "whole", search.formatted(from)))
+                            .isEqualTo(Scene.expected("{k: 1, j: [{k: 1}]}")));
         }
     }
 

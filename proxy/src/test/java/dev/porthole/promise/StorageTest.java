@@ -73,6 +73,10 @@ class StorageTest extends SceneTestBase {
             {$project: {_id: 1, k: 1}}                        | true
             {$project: {_id: '$k', k: 1}}                     | false
             {$unset: '_id'}                                   | false
+            {$project: {_id: '$_id', k: 1}}                   | true
+            {$group: {_id: '$h', k: {$max: '$k'}}}            | true
+            {$group: {_id: '$h'}}, {$unwind: '$_id'}          | false
+            {$setWindowFields: {output: {r: {$sum: 1}}}}      | true
             {$unwind: '$h'}                                   | false
             """)
     void aGraphIsSearchedInAViewThatKeepsItsIds(String stages, boolean searched) {

@@ -12,6 +12,7 @@ import dev.porthole.policy.CollectionRules;
 import dev.porthole.policy.Mask;
 import dev.porthole.policy.Policy;
 import dev.porthole.policy.Role;
+import dev.porthole.scope.Scope;
 import dev.porthole.scope.Scope.Condition;
 import java.util.Collections;
 import java.util.EnumSet;
@@ -31,10 +32,16 @@ import org.jspecify.annotations.Nullable;
 /** Holds each role's view of one collection against its data. What a sample lacks is looked for in all of it. */
 final class CollectionReview {
     private static final Set<FieldType> UNTYPED_CLAIM = EnumSet.of(
-            FieldType.STRING, FieldType.INT, FieldType.LONG, FieldType.DOUBLE, FieldType.OBJECT_ID, FieldType.UUID);
+            FieldType.STRING,
+            FieldType.INT,
+            FieldType.LONG,
+            FieldType.DOUBLE,
+            FieldType.DECIMAL,
+            FieldType.OBJECT_ID,
+            FieldType.UUID);
 
     /** In a range or a negation, a claim in text is also read as what it spells. */
-    private static final Set<FieldType> SPELLED = EnumSet.of(FieldType.DATE, FieldType.BOOL, FieldType.DECIMAL);
+    private static final Set<FieldType> SPELLED = EnumSet.of(FieldType.DATE, FieldType.BOOL);
 
     private final Policy policy;
     private final Namespace namespace;
@@ -72,7 +79,7 @@ final class CollectionReview {
         CollectionRules ceiling = policy.ceiling().collections().get(namespace);
         if (ceiling != null) {
             checkFields(ceiling);
-            ceiling.scope().conditions().forEach(this::checkCondition);
+            ceiling.scope().conditions().forEach(condition -> checkCondition(condition, ceiling.scope()));
         }
         for (Role role : policy.roles()) {
             CollectionRules rules = role.collections().get(namespace);
@@ -162,7 +169,7 @@ final class CollectionReview {
     private void checkScope(CollectionRules rules, String audience) {
         boolean sound = true;
         for (Condition condition : rules.scope().conditions()) {
-            sound &= checkCondition(condition);
+            sound &= checkCondition(condition, rules.scope());
         }
         boolean fixed = rules.scope().claims().isEmpty();
         if (sound
@@ -174,7 +181,7 @@ final class CollectionReview {
         ScopeHints.report(sample, scopeKeys(rules), audience, findings);
     }
 
-    private boolean checkCondition(Condition condition) {
+    private boolean checkCondition(Condition condition, Scope scope) {
         String path = condition.path();
         if (!checkExists(path, "missing-scope-key", ", so its test in requiredFilter hides nothing, or everything.")) {
             return false;
@@ -194,7 +201,9 @@ final class CollectionReview {
         }
         boolean numeric = compared == FieldType.NUMBER || SampledField.NUMBERS.contains(compared);
         Set<FieldType> matching = compared == null ? UNTYPED_CLAIM : numeric ? SampledField.NUMBERS : Set.of(compared);
-        boolean isSpelled = compared == null && !Set.of("$eq", "$in", "$all").contains(condition.operator());
+        boolean isSpelled = compared == null
+                && (!Set.of("$eq", "$in", "$all").contains(condition.operator())
+                        || negates(scope.written(), condition, false));
         if (field.types().stream().anyMatch(type -> matching.contains(type) || (isSpelled && SPELLED.contains(type)))
                 || hidesAnotherSpelling(condition, field)
                 || (compared != null && isStoredAnywhere(path, numeric ? FieldType.NUMBER : compared))) {
@@ -207,6 +216,22 @@ final class CollectionReview {
                         + (compared == null ? "a claim of no type" : compared.label()) + ", but it holds "
                         + labels(field.types()) + ", so the test hides nothing, or everything.");
         return false;
+    }
+
+    /** Whether the condition's claim stands beneath a negation. */
+    private static boolean negates(BsonValue part, Condition condition, boolean negated) {
+        if (part instanceof BsonDocument document) {
+            return document.entrySet().stream()
+                    .anyMatch(entry -> entry.getKey().equals("$claim")
+                            ? negated
+                                    && entry.getValue() instanceof BsonString name
+                                    && name.getValue().equals(condition.claim())
+                            : negates(
+                                    entry.getValue(),
+                                    condition,
+                                    negated != Set.of("$not", "$nor").contains(entry.getKey())));
+        }
+        return part.isArray() && part.asArray().stream().anyMatch(item -> negates(item, condition, negated));
     }
 
     private static boolean hidesAnotherSpelling(Condition condition, SampledField field) {
