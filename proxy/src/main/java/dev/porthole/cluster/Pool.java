@@ -6,6 +6,7 @@ import dev.porthole.wire.Connector;
 import dev.porthole.wire.WireFailure;
 import dev.porthole.wire.WireFailure.Step;
 import io.netty.channel.EventLoop;
+import io.netty.channel.IoEventLoop;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -38,6 +39,7 @@ final class Pool {
     private final ServerAddress address;
     private final Connector connector;
     private final ClusterUri uri;
+    private final EventLoop home;
     private final Observer observer;
     private final Set<Lease> all = new HashSet<>();
 
@@ -49,7 +51,9 @@ final class Pool {
     private int generation;
     private boolean closed;
 
-    Pool(ServerAddress address, Connector connector, ClusterUri uri, Observer observer) {
+    /** @param home where connections are opened for a borrower whose loop has no sockets */
+    Pool(ServerAddress address, Connector connector, ClusterUri uri, EventLoop home, Observer observer) {
+        this.home = home;
         this.address = address;
         this.connector = connector;
         this.uri = uri;
@@ -62,7 +66,7 @@ final class Pool {
             refuse(borrower, new WireFailure(Step.NETWORK, "the server has left the deployment"));
             return null;
         }
-        EventLoop loop = borrower.loop();
+        EventLoop loop = loopFor(borrower);
         for (int i = idle.size() - 1; i >= 0; i--) {
             if (idle.get(i).connection.loop() == loop) {
                 return idle.remove(i);
@@ -143,8 +147,12 @@ final class Pool {
     private void growForWaiting() {
         Borrower last = waiting.peekLast();
         if (last != null && connecting < waiting.size()) {
-            connect(last.loop());
+            connect(loopFor(last));
         }
+    }
+
+    private EventLoop loopFor(Borrower borrower) {
+        return borrower.loop() instanceof IoEventLoop sockets ? sockets : home;
     }
 
     private void connect(EventLoop loop) {

@@ -29,7 +29,7 @@ final class Server implements Pool.Observer {
     Server(ServerAddress address, Topology topology, Connector connector, ClusterUri uri, EventLoop loop) {
         this.address = address;
         this.topology = topology;
-        pool = new Pool(address, connector, uri, this);
+        pool = new Pool(address, connector, uri, loop, this);
         monitor = new Monitor(address, connector, loop, uri.heartbeatMs(), found -> topology.onChecked(this, found));
     }
 
