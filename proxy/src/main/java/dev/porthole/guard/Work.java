@@ -115,7 +115,7 @@ final class Work {
     /** A path in an expression, where a number is a name and never a position. */
     Shape read(String path, Location at) {
         Field field = note(Field.find(document, Operands.path(path, at), false, "", at));
-        if (!field.shape().isWhole()) {
+        if (!field.shape().isWhole() || mayPointAtMask(field, path)) {
             markNeedsProjection();
         }
         return field.shape();
@@ -128,6 +128,12 @@ final class Work {
             markNeedsProjection();
         }
         return field;
+    }
+
+    /** The gate cannot tell a number that is a name from a position, which may lead to a masked value. */
+    private boolean mayPointAtMask(Field field, String path) {
+        Source origin = field.isInPart() ? stream.origin(field.name()) : null;
+        return origin != null && FieldPaths.hasPosition(path) && origin.isMasked(FieldPaths.root(path));
     }
 
     void requireFilterable(Field field, Location at) {

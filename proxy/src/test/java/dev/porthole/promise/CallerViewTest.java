@@ -8,6 +8,7 @@ import static dev.porthole.promise.Scene.open;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import java.util.UUID;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -144,6 +145,14 @@ class CallerViewTest extends SceneTestBase {
 
         assertThat(scene.rows(FIND, "notes", "")).isEqualTo(expected("{'note ': 'listed'}"));
         assertThat(scene.rows(DISTINCT, "notes", "field: 'note '")).isEqualTo(expected("'listed'"));
+    }
+
+    @Test
+    void aNumberAsANameBesideAMaskCanBeRead() {
+        scene.expose("people", open("a") + ", masks: {'a.pin': 'lastFour'}", "{a: {'0': 7, pin: 'HIDDEN'}}");
+
+        assertThat(scene.aggregate("people", "{$group: {_id: '$a.0'}}")).isEqualTo(expected("{_id: 7}"));
+        assertThat(scene.count("people", "{$expr: {$eq: ['$a.0', 7]}}")).isOne();
     }
 
     @Test
