@@ -7,6 +7,7 @@ import static io.netty.handler.codec.http.HttpResponseStatus.OK;
 import static io.netty.handler.codec.http.HttpResponseStatus.SERVICE_UNAVAILABLE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.porthole.listener.RequestDecoder;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
@@ -40,9 +41,10 @@ final class AdminHandler extends SimpleChannelInboundHandler<HttpRequest> {
 
     private final Supplier<Optional<String>> obstacle;
     private final PrometheusMetrics metrics;
-    private boolean answered;
+    private final RequestDecoder decoder;
 
-    AdminHandler(Supplier<Optional<String>> obstacle, PrometheusMetrics metrics) {
+    AdminHandler(RequestDecoder decoder, Supplier<Optional<String>> obstacle, PrometheusMetrics metrics) {
+        this.decoder = decoder;
         this.obstacle = obstacle;
         this.metrics = metrics;
     }
@@ -56,11 +58,8 @@ final class AdminHandler extends SimpleChannelInboundHandler<HttpRequest> {
 
     @Override
     protected void channelRead0(ChannelHandlerContext context, HttpRequest request) throws IOException {
-        if (!answered) {
-            answered = true;
-            context.channel().config().setAutoRead(false);
-            context.writeAndFlush(answer(request)).addListener(ChannelFutureListener.CLOSE);
-        }
+        decoder.want(false);
+        context.writeAndFlush(answer(request)).addListener(ChannelFutureListener.CLOSE);
     }
 
     @Override

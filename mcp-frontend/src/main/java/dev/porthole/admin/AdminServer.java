@@ -1,9 +1,10 @@
 package dev.porthole.admin;
 
 import dev.porthole.listener.Listeners;
+import dev.porthole.listener.RequestDecoder;
+import dev.porthole.memory.MemoryAccount;
 import io.netty.channel.Channel;
 import io.netty.channel.EventLoopGroup;
-import io.netty.handler.codec.http.HttpServerCodec;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.Optional;
@@ -17,13 +18,15 @@ public final class AdminServer implements AutoCloseable {
     public AdminServer(
             InetSocketAddress address,
             EventLoopGroup loops,
+            MemoryAccount memory,
             Supplier<Optional<String>> obstacle,
             PrometheusMetrics metrics)
             throws IOException {
-        listener = Listeners.open(
-                address,
-                loops,
-                channel -> channel.pipeline().addLast(new HttpServerCodec(), new AdminHandler(obstacle, metrics)));
+        listener = Listeners.open(address, loops, channel -> {
+            RequestDecoder decoder =
+                    RequestDecoder.addTo(channel.pipeline(), memory.open(channel, Listeners.CONNECTION_BYTES));
+            channel.pipeline().addLast(new AdminHandler(decoder, obstacle, metrics));
+        });
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.porthole.admin;
 
+import dev.porthole.memory.MemoryAccount;
 import dev.porthole.proxy.Proxy;
 import dev.porthole.reload.WatchedFile;
 import io.prometheus.metrics.core.metrics.Counter;
@@ -32,7 +33,8 @@ public final class PrometheusMetrics implements Metrics {
             .withoutExemplars()
             .register(registry);
 
-    public PrometheusMetrics(Proxy proxy, IntSupplier waitingForShare, List<WatchedFile<?>> files) {
+    public PrometheusMetrics(
+            Proxy proxy, IntSupplier waitingForShare, MemoryAccount memory, List<WatchedFile<?>> files) {
         gauge("porthole_mongodb_up", "1 while a suitable MongoDB server is known", () -> proxy.isReady() ? 1 : 0);
         gauge(
                 "porthole_pool_connections",
@@ -48,11 +50,13 @@ public final class PrometheusMetrics implements Metrics {
                 () -> proxy.stats().waiting());
         gauge("porthole_share_waiting", "Calls waiting for their caller's share", waitingForShare::getAsInt);
         gauge("porthole_heap_used_bytes", "Java heap in use", PrometheusMetrics::heapInUse);
-        CounterWithCallback.builder()
-                .name("porthole_gate_refusals_total")
-                .help("Commands that the frame gate stopped; each is a bug")
-                .callback(value -> value.call((double) proxy.stats().gateRefusals()))
-                .register(registry);
+        gauge("porthole_peer_memory_bytes", "What connections and calls are estimated to hold", memory::used);
+        gauge("porthole_peer_memory_limit_bytes", "The most that they may hold", memory::budget);
+        total("porthole_connections_dropped_total", "Connections closed for want of memory", memory::dropped);
+        total(
+                "porthole_gate_refusals_total",
+                "Commands that the frame gate stopped; each is a bug",
+                () -> proxy.stats().gateRefusals());
         GaugeWithCallback.builder()
                 .name("porthole_file_current")
                 .help("0 while a file on disk is missing or has a mistake")
@@ -89,6 +93,14 @@ public final class PrometheusMetrics implements Metrics {
 
     private void gauge(String name, String help, DoubleSupplier reading) {
         GaugeWithCallback.builder()
+                .name(name)
+                .help(help)
+                .callback(value -> value.call(reading.getAsDouble()))
+                .register(registry);
+    }
+
+    private void total(String name, String help, DoubleSupplier reading) {
+        CounterWithCallback.builder()
                 .name(name)
                 .help(help)
                 .callback(value -> value.call(reading.getAsDouble()))

@@ -34,6 +34,9 @@ public interface AuditLog extends AutoCloseable {
         return write(line, Runnable::run);
     }
 
+    /** False from a line that failed until one that is written. */
+    boolean isWritable();
+
     /** To be called about once a second. */
     default void checkProgress() {}
 

@@ -35,6 +35,11 @@ final class DirectLog implements AuditLog {
     }
 
     @Override
+    public boolean isWritable() {
+        return !writer.isFailing();
+    }
+
+    @Override
     public synchronized void close() {
         flush(waiting);
         writer.close();

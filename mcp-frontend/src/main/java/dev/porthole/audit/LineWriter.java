@@ -9,7 +9,7 @@ final class LineWriter {
     private static final Logger LOG = LoggerFactory.getLogger(LineWriter.class);
 
     private final Output output;
-    private boolean failing;
+    private volatile boolean failing;
 
     LineWriter(Output output) {
         this.output = output;
@@ -34,6 +34,11 @@ final class LineWriter {
         }
         failing = false;
         return true;
+    }
+
+    /** For any thread. */
+    boolean isFailing() {
+        return failing;
     }
 
     void close() {

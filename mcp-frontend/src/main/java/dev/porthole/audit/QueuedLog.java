@@ -88,6 +88,11 @@ final class QueuedLog implements AuditLog {
     }
 
     @Override
+    public synchronized boolean isWritable() {
+        return !stalled && !writer.isFailing();
+    }
+
+    @Override
     public void close() {
         synchronized (this) {
             thread.shutdown();

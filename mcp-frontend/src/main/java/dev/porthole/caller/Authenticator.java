@@ -3,6 +3,7 @@ package dev.porthole.caller;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
@@ -27,15 +28,16 @@ public final class Authenticator implements AutoCloseable {
     private final Supplier<TokenFile> named;
     private final @Nullable JwtVerifier jwts;
 
-    public Authenticator(@Nullable SharedToken shared, Supplier<TokenFile> named, @Nullable Issuer issuer) {
+    public Authenticator(
+            @Nullable SharedToken shared, Supplier<TokenFile> named, @Nullable Issuer issuer, long cacheBytes) {
         this.shared = shared;
         this.named = named;
-        this.jwts = issuer == null ? null : new JwtVerifier(issuer, SigningKeys.Timing.DEFAULT);
+        this.jwts = issuer == null ? null : new JwtVerifier(issuer, SigningKeys.Timing.DEFAULT, cacheBytes);
     }
 
     /** Throws IOException if the file could not serve as an issuer's certificate authorities. */
     public static void checkAuthorities(Path file) throws IOException {
-        KeyFetcher.trusting(file);
+        KeyFetcher.trusting(Files.readAllBytes(file));
     }
 
     /** Throws IOException if the file could not serve as the token for an issuer's keys. */
@@ -43,7 +45,7 @@ public final class Authenticator implements AutoCloseable {
         KeyFetcher.bearerToken(file);
     }
 
-    /** Never blocks. The answer is there at once, except for a JWT that has not been seen before. */
+    /** Never blocks. The answer is there at once, except for a new JWT, whose check can be cancelled. */
     public CompletableFuture<Login> authenticate(@Nullable String header) {
         if (header == null || !header.regionMatches(true, 0, SCHEME, 0, SCHEME.length())) {
             return completedFuture(LoginFailure.NO_TOKEN);

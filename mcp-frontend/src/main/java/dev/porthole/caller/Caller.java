@@ -1,6 +1,7 @@
 package dev.porthole.caller;
 
 import dev.porthole.ejson.Json;
+import dev.porthole.memory.Weights;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -8,10 +9,14 @@ import org.jspecify.annotations.Nullable;
 
 /** An authenticated caller. Its subject is always its {@code sub} claim. */
 public final class Caller implements Login {
+    /** A longer subject is known to the limits by its hash. */
+    private static final int MAX_ID_SUBJECT = 128;
+
     private final String method;
     private final String subject;
     private final String id;
     private final Map<String, ?> claims;
+    private final int weight;
 
     /** Throws IllegalArgumentException if the claims hold a {@code sub} that is not text. */
     Caller(String method, String defaultSubject, Map<?, ?> claims) {
@@ -23,7 +28,8 @@ public final class Caller implements Login {
         }
         this.method = method;
         this.subject = sub;
-        this.id = method + ":" + sub;
+        this.id = sub.length() > MAX_ID_SUBJECT ? method + "#" + TokenHash.of(sub) : method + ":" + sub;
+        this.weight = Weights.ofTree(copy);
         this.claims = Collections.unmodifiableMap(copy);
     }
 
@@ -59,6 +65,11 @@ public final class Caller implements Login {
     /** The key of the caller's limits. A named token and a JWT with the same subject are different callers. */
     public String id() {
         return id;
+    }
+
+    /** About how many bytes of heap its claims take. */
+    public int weight() {
+        return weight;
     }
 
     public Map<String, ?> claims() {

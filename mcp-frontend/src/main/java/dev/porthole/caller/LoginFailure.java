@@ -17,8 +17,7 @@ public enum LoginFailure implements Login {
     MISSING_CLAIM(401, "The token needs the claims sub and exp"),
     NO_ROLE(403, "No role of the policy matches this caller"),
     CLAIM_LEFT_OUT(403, "The issuer left out a claim that the policy tests, as it may for a member of many groups"),
-    NO_KEYS(503, "The keys of the issuer could not be fetched; retry in 5 seconds"),
-    OVERLOADED(503, "Too many tokens are waiting to be verified; retry in 5 seconds");
+    NO_KEYS(503, "The keys of the issuer could not be fetched; retry in 5 seconds");
 
     private final int status;
     private final String reason;

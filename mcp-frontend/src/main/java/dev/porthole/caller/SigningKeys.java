@@ -27,7 +27,7 @@ final class SigningKeys implements AutoCloseable {
      * @param keep how long keys outlive an issuer that does not answer
      */
     record Timing(Duration pause, Duration refresh, Duration keep) {
-        static final Timing DEFAULT = new Timing(Duration.ofSeconds(2), Duration.ofMinutes(5), Duration.ofHours(24));
+        static final Timing DEFAULT = new Timing(Duration.ofMillis(750), Duration.ofMinutes(5), Duration.ofHours(24));
     }
 
     private final Callable<JWKSet> source;

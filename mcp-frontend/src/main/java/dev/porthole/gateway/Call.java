@@ -39,10 +39,12 @@ final class Call {
     private final long arrivedAt = System.nanoTime();
 
     private @Nullable CheckedQuery query;
-    private long deadline;
+
     private FairShare.@Nullable Turn turn;
-    private @Nullable Future<?> waiting;
-    private @Nullable Future<Page> running;
+
+    /** The wait for a turn, and then the query. */
+    private @Nullable Future<?> work;
+
     private boolean finished;
 
     Call(Services services, Access access, String tool, Map<String, ?> arguments, EventLoop loop) {
@@ -65,7 +67,7 @@ final class Call {
                 query = services.proxy()
                         .check(kind, arguments, access.role(), access.caller().claims());
                 if (within(services.limits().checkRowsLeft(access))) {
-                    takeTurn();
+                    takeTurn(query);
                 }
             }
         } catch (RuntimeException | StackOverflowError e) {
@@ -86,37 +88,28 @@ final class Call {
         return reply;
     }
 
-    private void takeTurn() {
-        deadline = services.proxy().deadline();
-        turn = services.limits().share().ask(access.caller().id(), () -> loop.execute(this::followTurn));
+    private void takeTurn(CheckedQuery checked) {
+        long deadline = services.proxy().deadline();
+        turn = services.limits().takeTurn(access, checked, () -> loop.execute(() -> run(checked, deadline)));
         if (turn == null) {
             within(FairShare.exhausted());
+        } else if (turn.hadToWait()) {
+            // With no bound on the wait, a long queue would start each call just in time for it to time out.
+            long patience = (deadline - System.nanoTime()) / 10 * 9;
+            work = loop.schedule(() -> within(FairShare.exhausted()), patience, NANOSECONDS);
         } else {
-            followTurn();
+            run(checked, deadline);
         }
     }
 
-    /** Runs the query while it is this call's turn, and waits while it is not. */
-    private void followTurn() {
-        if (finished || query == null || turn == null) {
+    private void run(CheckedQuery checked, long deadline) {
+        if (finished) {
             return;
         }
-        boolean mayRun = turn.isRunning();
-        if (mayRun && running == null) {
-            stopWork();
-            run(query);
-        } else if (!mayRun && waiting == null) {
-            stopWork();
-            // With no bound on the wait, a long queue would start each call just in time for it to time out.
-            long patience = (deadline - System.nanoTime()) / 2;
-            waiting = loop.schedule(() -> within(FairShare.exhausted()), patience, NANOSECONDS);
-        }
-    }
-
-    private void run(CheckedQuery checked) {
+        stopWork();
         try {
             Future<Page> attempt = services.proxy().run(checked, loop, deadline);
-            running = attempt;
+            work = attempt;
             attempt.addListener(done -> ran(attempt));
         } catch (RuntimeException e) {
             fail(e);
@@ -124,7 +117,7 @@ final class Call {
     }
 
     private void ran(Future<Page> attempt) {
-        if (!attempt.equals(running)) {
+        if (finished) {
             return;
         }
         if (!attempt.isSuccess()) {
@@ -192,9 +185,7 @@ final class Call {
     }
 
     private void stopWork() {
-        Future<?> work = running == null ? waiting : running;
-        running = null;
-        waiting = null;
+
         if (work != null && !work.isDone()) {
             work.cancel(false);
         }

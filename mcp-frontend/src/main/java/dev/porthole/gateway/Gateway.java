@@ -15,6 +15,8 @@ import dev.porthole.command.Page;
 import dev.porthole.command.Tool;
 import dev.porthole.environment.Environment;
 import dev.porthole.environment.InvalidSettings;
+import dev.porthole.memory.DropWarning;
+import dev.porthole.memory.MemoryAccount;
 import dev.porthole.policy.Policy;
 import dev.porthole.policy.Role;
 import dev.porthole.proxy.Proxy;
@@ -30,6 +32,7 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Supplier;
@@ -42,8 +45,9 @@ public final class Gateway implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Gateway.class);
 
     private final IdentitySettings identity;
+    private final MemoryAccount memory = new MemoryAccount();
     private final Reloader reloader;
-    private final @Nullable AuditLog audit;
+
     private final Authenticator authenticator;
     private final Call.Services services;
     private final @Nullable AdminServer admin;
@@ -66,24 +70,25 @@ public final class Gateway implements AutoCloseable {
         if (!settings.http) {
             requireRole(identity.fixed().claims());
         }
-        audit = settings.audit ? openAudit(settings.auditPath) : null;
-        authenticator = new Authenticator(identity.shared(), reloader::tokens, identity.issuer());
-        Limits limits = new Limits(settings, proxy.poolSize());
-        PrometheusMetrics metrics =
-                settings.admin == null ? null : new PrometheusMetrics(proxy, limits.share()::waiting, reloader.files());
+        AuditLog audit = settings.audit ? openAudit(settings.auditPath) : null;
+        authenticator =
+                new Authenticator(identity.shared(), reloader::tokens, identity.issuer(), memory.roomForCache());
+        Limits limits = new Limits(settings, proxy, loops.next());
+        PrometheusMetrics metrics = settings.admin == null
+                ? null
+                : new PrometheusMetrics(proxy, limits.share()::waiting, memory, reloader.files());
         services = new Call.Services(proxy, limits, new Recorder(audit, metrics == null ? Metrics.NONE : metrics));
         admin = settings.admin == null || metrics == null ? null : openAdmin(settings.admin, loops, metrics);
 
         everySecond(reloader::pollTokens);
         everySecond(reloader::pollPolicy);
         everySecond(limits.share()::sweep);
-        if (audit != null) {
-            everySecond(audit::checkProgress);
-        }
+        everySecond(services.recorder()::catchUp);
+        everySecond(new DropWarning(memory));
     }
 
     /**
-     * Decides on an HTTP request. The future never fails, and is done already unless a JWT is new.
+     * Decides on an HTTP request. The future never fails, can be cancelled, and is done already unless a JWT is new.
      *
      * @param origin the scheme and the checked {@code Host} of the request
      */
@@ -94,11 +99,13 @@ public final class Gateway implements AutoCloseable {
             @Nullable String traceparent,
             EventLoop loop) {
         Promise<Admission> admission = loop.newPromise();
-        authenticator
-                .authenticate(authorization)
-                .thenApply(login -> decide(login, origin, peer, traceparent))
-                .whenComplete((decided, failure) -> admission.trySuccess(failure == null ? decided : broken(failure)));
-        return admission;
+        CompletableFuture<Login> login = authenticator.authenticate(authorization);
+        login.thenApply(known -> decide(known, origin, peer, traceparent)).whenComplete((decided, failure) -> {
+            if (!login.isCancelled()) {
+                admission.trySuccess(failure == null ? decided : broken(failure));
+            }
+        });
+        return login.isDone() ? admission : admission.addListener(done -> login.cancel(false));
     }
 
     /** Decides on a message from stdio, whose caller can lose its role in a reload. */
@@ -126,6 +133,10 @@ public final class Gateway implements AutoCloseable {
         return new Call(services, access, operation, arguments, loop).read(answer);
     }
 
+    public MemoryAccount memory() {
+        return memory;
+    }
+
     public Policy policy() {
         return reloader.policy();
     }
@@ -150,9 +161,7 @@ public final class Gateway implements AutoCloseable {
         if (admin != null) {
             admin.close();
         }
-        if (audit != null) {
-            audit.close();
-        }
+        services.recorder().close();
     }
 
     private void requireRole(Map<String, ?> claims) {
@@ -198,6 +207,9 @@ public final class Gateway implements AutoCloseable {
         if (!services.proxy().isReady()) {
             return Optional.of("MongoDB is not reachable");
         }
+        if (!services.recorder().isWorking()) {
+            return Optional.of("the audit trail cannot be written");
+        }
         return authenticator.isReady() ? Optional.empty() : Optional.of("the issuer's keys are not known");
     }
 
@@ -215,7 +227,7 @@ public final class Gateway implements AutoCloseable {
 
     private AdminServer openAdmin(InetSocketAddress address, EventLoopGroup loops, PrometheusMetrics metrics) {
         try {
-            return new AdminServer(address, loops, this::obstacle, metrics);
+            return new AdminServer(address, loops, memory, this::obstacle, metrics);
         } catch (IOException e) {
             authenticator.close();
             throw new InvalidSettings(GatewaySettings.ADMIN_PORT, "cannot listen: " + e.getMessage());

@@ -1,8 +1,14 @@
 package dev.porthole.gateway;
 
 import dev.porthole.command.CallFailure;
+import dev.porthole.command.Namespace;
+import dev.porthole.guard.CheckedQuery;
+import dev.porthole.limit.Distance;
 import dev.porthole.limit.FairShare;
 import dev.porthole.limit.Quotas;
+import dev.porthole.limit.Sounding;
+import dev.porthole.proxy.Proxy;
+import io.netty.channel.EventLoop;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
@@ -10,17 +16,28 @@ import org.jspecify.annotations.Nullable;
 final class Limits {
     private final GatewaySettings settings;
     private final Quotas quotas = new Quotas();
+    private final Distance distance = new Distance();
     private final FairShare share;
+    private final Proxy proxy;
+    private final EventLoop probeLoop;
 
-    Limits(GatewaySettings settings, int poolSize) {
+    Limits(GatewaySettings settings, Proxy proxy, EventLoop probeLoop) {
+        this.proxy = proxy;
+        this.probeLoop = probeLoop;
         this.settings = settings;
         this.share = settings.identity.hasOneCaller()
-                ? FairShare.forOne(poolSize)
-                : FairShare.amongMany(settings.narrowestShare, poolSize);
+                ? FairShare.forOne(proxy.poolSize(), distance)
+                : FairShare.amongMany(settings.narrowestShare, proxy.poolSize(), distance);
     }
 
     FairShare share() {
         return share;
+    }
+
+    FairShare.@Nullable Turn takeTurn(Access access, CheckedQuery query, Runnable begun) {
+        Namespace read = query.namespaces().iterator().next();
+        Sounding probe = new Sounding(distance, probeLoop, () -> proxy.probe(read, probeLoop));
+        return share.ask(access.caller().id(), probe, begun);
     }
 
     @Nullable

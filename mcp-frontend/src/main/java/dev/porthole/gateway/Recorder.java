@@ -38,6 +38,7 @@ final class Recorder {
 
     private final @Nullable AuditLog log;
     private final Metrics metrics;
+    private final LoginTally logins = new LoginTally(System::nanoTime);
 
     Recorder(@Nullable AuditLog log, Metrics metrics) {
         this.log = log;
@@ -85,7 +86,7 @@ final class Recorder {
             @Nullable SocketAddress peer,
             @Nullable String traceparent) {
         metrics.loginFailure(failure.label());
-        if (log != null) {
+        if (log != null && logins.add(failure)) {
             log.write(new AuditLine("login")
                     .text("sub", caller == null ? null : caller.subject())
                     .text("auth", caller == null ? null : caller.method())
@@ -96,5 +97,39 @@ final class Recorder {
                     .text("policyHash", policyHash)
                     .trace(traceparent));
         }
+    }
+
+    boolean isWorking() {
+        return log == null || log.isWritable();
+    }
+
+    /** To be called about once a second. */
+    void catchUp() {
+        if (log == null) {
+            return;
+        }
+        log.checkProgress();
+        if (!log.isWritable()) {
+            // A replica that is not ready gets no calls, so nothing else would find out that writing works again.
+            log.write(new AuditLine("resumed"));
+        } else if (logins.isMinuteOver()) {
+            sumUpLogins(log);
+        }
+    }
+
+    void close() {
+        if (log != null) {
+            sumUpLogins(log);
+            log.close();
+        }
+    }
+
+    private void sumUpLogins(AuditLog trail) {
+        logins.takeUnrecorded()
+                .forEach((failure, count) -> trail.write(new AuditLine("login")
+                        .text("verdict", "denied")
+                        .number("status", failure.status())
+                        .text("reason", failure.label())
+                        .number("count", count)));
     }
 }

@@ -1,59 +1,73 @@
 package dev.porthole.limit;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.porthole.command.CallFailure;
-import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Decides how many calls each caller may have in MongoDB at once.
  *
- * <p>A fixed share cannot do: a few dozen slow queries starve a small server, while as many quick ones are normal. So
- * the share is a window, as in TCP. It starts small, widens by one with each quick answer while calls are waiting, and
- * halves with each slow one. "Slow" is much stricter when there are other callers to protect. A caller can
- * still earn a wide window with quick calls and fill it with slow ones, so in company those go back to wait: a read can
- * always be run again.
+ * <p>A fixed share cannot do: a dozen heavy queries starve a small server, while as many that are quick, or that only
+ * wait, harm nobody. A call that has begun is never stopped, so a share must grow no faster than MongoDB shows room.
  */
 public final class FairShare {
     static final int MAX_WAITING = 512;
+    static final int FIRST_SHARE = 8;
 
-    private static final long SLOW_ALONE = SECONDS.toNanos(1);
-    private static final long SLOW_IN_COMPANY = MILLISECONDS.toNanos(50);
+    /** What a caller ran before such a pause says little of what it runs next. */
+    private static final long PAUSE = SECONDS.toNanos(1);
+
     private static final long COMPANY_LINGERS = SECONDS.toNanos(30);
-    private static final int MAX_IDLE_CALLERS = 4096;
 
-    private final int narrowest;
-    private final int widest;
+    /** Finds out whether MongoDB is crowded, and says so later, on any thread. */
+    public interface Probe {
+        void start(Consumer<Boolean> crowded);
+    }
+
+    private final int least;
+    private final int first;
+    private final int most;
+    private final Distance distance;
     private final LongSupplier clock;
     private final Map<String, Share> shares = new HashMap<>();
-
-    private @Nullable Share lastToAsk;
+    private final Set<Share> queued = new LinkedHashSet<>();
+    private int running;
+    private @Nullable String lastCaller;
     private long companyUntil;
+    private boolean probing;
 
-    FairShare(int narrowest, int widest, LongSupplier clock) {
-        this.narrowest = narrowest;
-        this.widest = widest;
+    /** Asked again at once, a crowded server would now and then answer promptly by luck. */
+    private boolean resting;
+
+    FairShare(int least, int most, Distance distance, LongSupplier clock) {
+        this.least = least;
+        this.first = Math.min(most, Math.max(least, FIRST_SHARE));
+        this.most = most;
+        this.distance = distance;
         this.clock = clock;
         this.companyUntil = clock.getAsLong();
     }
 
     /** No caller is sure of more than half the pool, or ever gets more than three quarters. */
-    public static FairShare amongMany(int narrowest, int poolSize) {
+    public static FairShare amongMany(int least, int poolSize, Distance distance) {
         return new FairShare(
-                Math.max(1, Math.min(narrowest, poolSize / 2)), (int) Math.max(1, poolSize * 3L / 4), System::nanoTime);
+                Math.max(1, Math.min(least, poolSize / 2)),
+                (int) Math.max(1, poolSize * 3L / 4),
+                distance,
+                System::nanoTime);
     }
 
     /** Where there can only ever be one caller, its share is the whole pool. */
-    public static FairShare forOne(int poolSize) {
-        return new FairShare(poolSize, poolSize, System::nanoTime);
+    public static FairShare forOne(int poolSize, Distance distance) {
+        return new FairShare(poolSize, poolSize, distance, System::nanoTime);
     }
 
     /** The refusal of a call that found no room, at once or after waiting. */
@@ -67,114 +81,144 @@ public final class FairShare {
     /**
      * Asks for a turn, which must be ended exactly once.
      *
-     * @param changed runs, on any thread, after the turn has begun or been sent back to wait
+     * @param begun runs, on any thread, when a turn that had to wait has begun; it must only hand over to a loop
      * @return null if too many of the caller's calls are waiting already
      */
-    public synchronized @Nullable Turn ask(String caller, Runnable changed) {
+    public synchronized @Nullable Turn ask(String caller, Probe probe, Runnable begun) {
         long now = clock.getAsLong();
-        Share share = shares.computeIfAbsent(caller, id -> new Share(id, narrowest));
-        if (lastToAsk != null && lastToAsk != share && !lastToAsk.isIdleFor(COMPANY_LINGERS, now)) {
+        Share share = shares.computeIfAbsent(caller, id -> new Share());
+        if (lastCaller != null && !lastCaller.equals(caller)) {
             companyUntil = now + COMPANY_LINGERS;
         }
-        lastToAsk = share;
-        if (share.isIdleFor(SLOW_ALONE, now)) {
-            // What a caller ran before a pause says little of what it runs next.
-            share.window = narrowest;
+        lastCaller = caller;
+        if (share.isIdleFor(PAUSE, now)) {
+            share.size = first;
         }
-        share.usedAt = now;
-
-        boolean waits = !share.waiting.isEmpty() || !hasRoom(share, now);
-        if (waits && share.waiting.size() >= MAX_WAITING) {
+        if (share.waiting.size() >= MAX_WAITING) {
             return null;
         }
-        Turn turn = new Turn(share, changed, !waits, now);
-        (waits ? share.waiting : share.running).add(turn);
+        Turn turn = new Turn(share, probe, begun, !share.waiting.isEmpty() || !hasRoom(share, now));
+        if (turn.waited) {
+            share.waiting.add(turn);
+            queued.add(share);
+            probeFor(share);
+        } else {
+            begin(turn, now);
+        }
         return turn;
     }
 
-    /** To be called about once a second. Forgets quiet callers, and takes back what slow ones hold. */
-    public void sweep() {
-        tell(reclaim());
-    }
-
-    private synchronized List<Turn> reclaim() {
+    /** To be called about once a second. */
+    public synchronized void sweep() {
         long now = clock.getAsLong();
-        shares.values().removeIf(share -> share.isIdleFor(COMPANY_LINGERS, now));
-        if (!inCompany(now)) {
-            return List.of();
+        shares.values().removeIf(share -> share.isIdleFor(PAUSE, now));
+        resting = false;
+        for (Share share : shares.values()) {
+            if (inCompany(now) && share.size > least && isHeavy(share, now)) {
+                probe(share.running.iterator().next());
+            }
+            probeFor(share);
         }
-        List<Turn> excess = shares.values().stream()
-                .flatMap(share -> share.running.stream()
-                        .filter(turn -> now - turn.begunAt > SLOW_ALONE)
-                        .skip(narrowest))
-                .toList();
-        for (Turn turn : excess) {
-            turn.running = false;
-            turn.share.running.remove(turn);
-            turn.share.waiting.add(turn);
-            turn.share.window = narrowest;
-        }
-        return excess;
-    }
-
-    private static void tell(List<Turn> turns) {
-        turns.forEach(turn -> turn.changed.run());
     }
 
     public synchronized int waiting() {
-        return shares.values().stream().mapToInt(share -> share.waiting.size()).sum();
+        return queued.stream().mapToInt(share -> share.waiting.size()).sum();
     }
 
     synchronized int callers() {
         return shares.size();
     }
 
-    private synchronized List<Turn> release(Turn turn, boolean answered) {
+    private void probeFor(Share share) {
+        if (!share.waiting.isEmpty() && share.size < most && share.running.size() >= share.size) {
+            probe(share.waiting.iterator().next());
+        }
+    }
+
+    private void probe(Turn turn) {
+        if (!probing && !resting) {
+            probing = true;
+            turn.probe.start(this::onProbed);
+        }
+    }
+
+    private synchronized void onProbed(boolean crowded) {
+        long now = clock.getAsLong();
+        probing = false;
+        resting = crowded;
+        if (!crowded) {
+            for (Share share : queued) {
+                // Room is shown for the calls that ran during the probe, and for no more than half as many again.
+                int shown = Math.min(share.size, share.running.size());
+                share.size = Math.max(share.size, Math.min(most, shown + (shown + 1) / 2));
+            }
+            beginWaiting(now);
+            queued.forEach(this::probeFor);
+        } else if (inCompany(now)) {
+            shares.values().stream().filter(share -> isHeavy(share, now)).forEach(share -> share.size = least);
+        }
+    }
+
+    private synchronized void end(Turn turn, boolean answered) {
         long now = clock.getAsLong();
         Share share = turn.share;
         share.usedAt = now;
-        if (!share.running.remove(turn)) {
-            share.waiting.remove(turn);
-        } else if (isSlow(turn, now)) {
-            share.window = Math.max(narrowest, share.window / 2);
-        } else if (answered && !share.waiting.isEmpty()) {
-            share.window = Math.min(widest, share.window + 1);
-        }
-        if (share.waiting.isEmpty()) {
-            if (share.running.isEmpty() && shares.size() > MAX_IDLE_CALLERS) {
-                shares.remove(share.caller, share);
+        if (share.running.remove(turn)) {
+            running--;
+            if (answered) {
+                distance.note(now - turn.begunAt, now);
+                if (!share.waiting.isEmpty() && !distance.isLong(now - turn.begunAt)) {
+                    share.size = Math.min(most, share.size + 1);
+                }
             }
-            return List.of();
+            beginWaiting(now);
+        } else if (share.waiting.remove(turn) && share.waiting.isEmpty()) {
+            queued.remove(share);
         }
-        List<Turn> begun = new ArrayList<>(2);
-        while (!share.waiting.isEmpty() && hasRoom(share, now)) {
-            Turn next = share.waiting.iterator().next();
-            share.waiting.remove(next);
-            next.begunAt = now;
-            next.running = true;
-            share.running.add(next);
-            begun.add(next);
-        }
-        return begun;
     }
 
-    /** Slow calls count before they end: a wide window does not admit more while a narrow one's worth drags on. */
+    /** Where the pool is short, the caller who has least of it goes first. */
+    private void beginWaiting(long now) {
+        while (!queued.isEmpty()) {
+            Share next = queued.stream()
+                    .filter(share -> hasRoom(share, now))
+                    .min(Comparator.comparingInt(share -> share.running.size()))
+                    .orElse(null);
+            if (next == null) {
+                return;
+            }
+            Turn turn = next.waiting.iterator().next();
+            next.waiting.remove(turn);
+            if (next.waiting.isEmpty()) {
+                queued.remove(next);
+            }
+            begin(turn, now);
+            turn.begun.run();
+        }
+    }
+
+    private void begin(Turn turn, long now) {
+        turn.begunAt = now;
+        turn.share.running.add(turn);
+        running++;
+    }
+
+    /** The last quarter of the pool is kept from heavy callers together, as it is from any one caller. */
     private boolean hasRoom(Share share, long now) {
-        if (share.running.size() >= share.window) {
-            return false;
-        }
-        int slow = 0;
-        for (Turn oldest : share.running) {
-            if (!isSlow(oldest, now)) {
-                break;
-            }
-            slow++;
-        }
-        return slow < narrowest;
+        return share.running.size() < share.size && (running < most || !isHeavy(share, now));
     }
 
-    private boolean isSlow(Turn turn, long now) {
-        return now - turn.begunAt > (inCompany(now) ? SLOW_IN_COMPANY : SLOW_ALONE);
+    /** Whether it has as many long calls running as anyone is sure of. */
+    private boolean isHeavy(Share share, long now) {
+        int count = 0;
+        for (Turn oldest : share.running) {
+            if (!distance.isLong(now - oldest.begunAt)) {
+                return false;
+            } else if (++count == least) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private boolean inCompany(long now) {
@@ -184,38 +228,34 @@ public final class FairShare {
     /** One call's place in its caller's share. */
     public final class Turn {
         private final Share share;
-        private final Runnable changed;
-        private volatile boolean running;
+        private final Probe probe;
+        private final Runnable begun;
+        private final boolean waited;
         private long begunAt;
 
-        private Turn(Share share, Runnable changed, boolean running, long now) {
+        private Turn(Share share, Probe probe, Runnable begun, boolean waited) {
             this.share = share;
-            this.changed = changed;
-            this.running = running;
-            this.begunAt = now;
+            this.probe = probe;
+            this.begun = begun;
+            this.waited = waited;
         }
 
-        public boolean isRunning() {
-            return running;
+        /** False if it began at once. */
+        public boolean hadToWait() {
+            return waited;
         }
 
-        /** Only an answered call widens the window: a cancelled one says nothing of its speed. */
+        /** Only an answered call says anything of its speed. */
         public void end(boolean answered) {
-            tell(release(this, answered));
+            FairShare.this.end(this, answered);
         }
     }
 
-    private static final class Share {
-        final String caller;
+    private final class Share {
         final Set<Turn> running = new LinkedHashSet<>();
         final Set<Turn> waiting = new LinkedHashSet<>();
-        int window;
-        long usedAt;
-
-        Share(String caller, int window) {
-            this.caller = caller;
-            this.window = window;
-        }
+        int size = first;
+        long usedAt = clock.getAsLong();
 
         boolean isIdleFor(long nanos, long now) {
             return running.isEmpty() && waiting.isEmpty() && now - usedAt > nanos;

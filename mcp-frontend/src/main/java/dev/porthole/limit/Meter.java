@@ -1,9 +1,11 @@
 package dev.porthole.limit;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import io.github.bucket4j.Bucket;
 import java.time.Duration;
 
-/** A token bucket for each caller. It is the only class that names Bucket4j, which loads once a limit applies. */
+/** A token bucket for each caller. Its libraries load once a limit applies. */
 final class Meter {
     static final int MAX_CALLERS = 20_000;
 
@@ -13,11 +15,17 @@ final class Meter {
     /** With the limit in the key, a reload that changes it applies at once, and one that does not resets nothing. */
     private record Key(String caller, long limit) {}
 
-    private final RecentlyUsed<Key, Bucket> buckets = new RecentlyUsed<>(MAX_CALLERS);
+    private final Cache<Key, Bucket> buckets;
     private final Duration period;
 
     Meter(Duration period) {
         this.period = period;
+        // After a whole period a bucket is full, as a new one is.
+        buckets = Caffeine.newBuilder()
+                .executor(Runnable::run)
+                .maximumSize(MAX_CALLERS)
+                .expireAfterAccess(period)
+                .build();
     }
 
     /** Takes the amount and returns zero, or takes nothing and returns the nanoseconds until it would be there. */
@@ -35,7 +43,7 @@ final class Meter {
     }
 
     private Bucket bucket(String caller, long limit) {
-        return buckets.computeIfAbsent(
+        return buckets.get(
                 new Key(caller, Math.min(limit, MAX_LIMIT)),
                 key -> Bucket.builder()
                         .withNanosecondPrecision()

@@ -1,10 +1,12 @@
 package dev.porthole.transport;
 
 import dev.porthole.gateway.Gateway;
+import io.netty.channel.EventLoop;
 
 /**
  * What all HTTP connections share.
  *
+ * @param largeCalls where large calls are parsed and checked, so that they hold up no socket
  * @param scheme {@code http://} or {@code https://}
  */
 record Endpoint(
@@ -12,7 +14,7 @@ record Endpoint(
         Gateway gateway,
         HostRules hosts,
         CancellableCalls cancellable,
-        MessageMemory memory,
+        EventLoop largeCalls,
         String scheme,
         int maxBodyBytes) {
     static final String PATH = "/mcp";

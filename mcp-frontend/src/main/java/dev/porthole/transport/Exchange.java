@@ -11,12 +11,17 @@ import static io.netty.handler.codec.http.HttpResponseStatus.FORBIDDEN;
 import static io.netty.handler.codec.http.HttpResponseStatus.METHOD_NOT_ALLOWED;
 import static io.netty.handler.codec.http.HttpResponseStatus.NOT_FOUND;
 import static io.netty.handler.codec.http.HttpResponseStatus.OK;
+import static io.netty.handler.codec.http.HttpResponseStatus.REQUEST_ENTITY_TOO_LARGE;
+import static io.netty.handler.codec.http.HttpResponseStatus.TOO_MANY_REQUESTS;
 import static io.netty.handler.codec.http.HttpResponseStatus.UNSUPPORTED_MEDIA_TYPE;
 import static io.netty.handler.codec.http.HttpVersion.HTTP_1_1;
 
 import dev.porthole.gateway.Access;
 import dev.porthole.gateway.Admission;
 import dev.porthole.gateway.Denial;
+import dev.porthole.memory.Holding;
+import dev.porthole.memory.MemoryAccount;
+import dev.porthole.memory.Weights;
 import dev.porthole.tools.CallContext;
 import io.modelcontextprotocol.modern.JsonRpc.JSONRPCRequest;
 import io.modelcontextprotocol.modern.JsonRpc.JSONRPCResponse;
@@ -39,8 +44,10 @@ import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import reactor.core.Disposable;
+import reactor.core.publisher.Mono;
 
 /** One HTTP request and its response. No byte of the body is kept before the caller is known. */
 final class Exchange {
@@ -54,6 +61,7 @@ final class Exchange {
     private final Endpoint endpoint;
     private final ChannelHandlerContext context;
     private final EventLoop loop;
+    private final Holding holding;
     private final HttpRequest head;
     private final HttpHeaders headers;
     private final Consumer<FullHttpResponse> responder;
@@ -61,6 +69,8 @@ final class Exchange {
     private final RequestBody body;
 
     private @Nullable Access access;
+    private @Nullable Future<Admission> login;
+    private @Nullable Workplace workplace;
     private @Nullable Disposable call;
     private @Nullable Runnable deregistration;
 
@@ -73,17 +83,19 @@ final class Exchange {
     Exchange(
             Endpoint endpoint,
             ChannelHandlerContext context,
+            Holding holding,
             HttpRequest head,
             Consumer<FullHttpResponse> responder,
             Runnable resume) {
         this.endpoint = endpoint;
         this.context = context;
         this.loop = context.channel().eventLoop();
+        this.holding = holding;
         this.head = head;
         this.headers = head.headers();
         this.responder = responder;
         this.resume = resume;
-        this.body = new RequestBody(endpoint.maxBodyBytes(), endpoint.memory());
+        this.body = new RequestBody(endpoint.maxBodyBytes());
     }
 
     /** Whether it waits for a login or a call, rather than for the client. */
@@ -92,6 +104,7 @@ final class Exchange {
     }
 
     void begin() {
+        holding.serve(Holding.STRANGERS);
         List<String> hosts = headers.getAll(HttpHeaderNames.HOST);
         if (hosts.size() != 1 || !endpoint.hosts().allowsHost(hosts.get(0))) {
             refuse(
@@ -141,10 +154,13 @@ final class Exchange {
             return;
         }
         working = true;
+        login = admission;
         admission.addListener(done -> {
-            working = false;
-            admitted(admission.getNow(), next);
-            resume.run();
+            if (!ended) {
+                working = false;
+                admitted(admission.getNow(), next);
+                resume.run();
+            }
         });
     }
 
@@ -155,15 +171,17 @@ final class Exchange {
                 response.headers().set(HttpHeaderNames.WWW_AUTHENTICATE, denial.challenge());
             }
             end(response);
-        } else if (!ended) {
-            next.accept((Access) admission);
+        } else if (admission instanceof Access caller) {
+            holding.serve(caller.caller().id());
+            next.accept(caller);
         }
     }
 
     private void awaitBody(Access caller) {
-        if (hasMethod(HttpMethod.POST) && isJson() && passes(body.checkRoomFor(HttpUtil.getContentLength(head, 0L)))) {
+        if (hasMethod(HttpMethod.POST) && isJson() && hasRoomFor(HttpUtil.getContentLength(head, 0L))) {
             access = caller;
             admittedAt = System.nanoTime();
+            holding.set(Holding.Part.REQUEST, caller.caller().weight());
             if (HttpUtil.is100ContinueExpected(head)) {
                 context.writeAndFlush(new DefaultFullHttpResponse(HTTP_1_1, CONTINUE));
             }
@@ -189,29 +207,69 @@ final class Exchange {
         return false;
     }
 
-    private boolean passes(@Nullable FullHttpResponse refusal) {
-        if (refusal != null) {
-            end(refusal);
+    private boolean hasRoomFor(long more) {
+        if (body.hasRoomFor(more)) {
+            return true;
         }
-        return refusal == null;
+        end(json(
+                REQUEST_ENTITY_TOO_LARGE,
+                Message.oversized(null, endpoint.maxBodyBytes()).reply()));
+        return false;
     }
 
     /** What follows a refusal is dropped. Closing on a client that is still sending could lose it the response. */
     void append(ByteBuf part, boolean last) {
-        if (ended || access == null || !passes(body.append(part, last)) || !last) {
+        if (ended || access == null || !hasRoomFor(part.readableBytes())) {
             return;
         }
-        Message message = body.parse();
-        if (System.nanoTime() - admittedAt < LOGIN_HOLDS_NANOS) {
-            receive(message, access);
-        } else {
-            logIn(caller -> receive(message, caller));
+        body.append(part, last);
+        holding.set(Holding.Part.REQUEST, (long) access.caller().weight() + (last ? 0 : body.capacity()));
+        if (last) {
+            parse(body.take(), access);
         }
     }
 
-    private void receive(Message message, Access caller) {
+    private void parse(byte[] text, Access caller) {
+        MemoryAccount memory = endpoint.gateway().memory();
+        int weight = Weights.ofCall(text);
+        if (weight > memory.roomForLargeCalls()) {
+            end(json(REQUEST_ENTITY_TOO_LARGE, Message.tooHeavy(text).reply()));
+        } else if (!memory.tryReserve(caller.caller().id(), weight)) {
+            end(json(TOO_MANY_REQUESTS, Message.noRoom(text).reply()));
+        } else {
+            Workplace place = Workplace.of(endpoint, caller.caller().id(), weight, loop);
+            workplace = place;
+            if (place.isAway()) {
+                await(place, () -> Mono.just(Message.parse(text)), message -> parsed(message, caller, place));
+            } else {
+                parsed(Message.parse(text), caller, place);
+            }
+        }
+    }
+
+    private <T> void await(Workplace place, Supplier<Mono<T>> work, Consumer<T> next) {
+        working = true;
+        call = place.run(work)
+                .subscribe(
+                        result -> {
+                            working = false;
+                            call = null;
+                            next.accept(result);
+                        },
+                        context.pipeline()::fireExceptionCaught);
+    }
+
+    private void parsed(Message message, Access admitted, Workplace place) {
+        if (System.nanoTime() - admittedAt < LOGIN_HOLDS_NANOS) {
+            receive(message, admitted, place);
+        } else {
+            logIn(caller -> receive(message, caller, place));
+        }
+    }
+
+    private void receive(Message message, Access caller, Workplace place) {
         if (message instanceof Message.Request request) {
-            serve(request.request(), caller);
+            serve(request.request(), caller, place);
         } else if (message instanceof Message.Invalid invalid) {
             end(json(BAD_REQUEST, invalid.reply()));
         } else {
@@ -222,14 +280,13 @@ final class Exchange {
         }
     }
 
-    private void serve(JSONRPCRequest request, Access caller) {
+    private void serve(JSONRPCRequest request, Access caller, Workplace place) {
         boolean modern = Dispatcher.isModern(request) || MirroredHeaders.claimModern(headers, request);
         JSONRPCResponse mismatch = MirroredHeaders.check(headers, request, modern);
         if (mismatch != null) {
             end(json(BAD_REQUEST, mismatch));
             return;
         }
-        working = true;
         if (!modern) {
             CancellableCalls.Key key = key(caller, request.id());
             // A cancelled call gets no reply, and an event stream is the one response that may hold none.
@@ -238,20 +295,17 @@ final class Exchange {
             endpoint.cancellable().add(key, cancel);
             deregistration = () -> endpoint.cancellable().remove(key, cancel);
         }
-        call = endpoint.dispatcher()
-                .dispatch(request, modern, new CallContext(caller, loop))
-                .subscribe(
-                        reply -> {
-                            // Older clients read a JSON-RPC error only from a 200.
-                            FullHttpResponse response = json(modern ? statusOf(reply) : OK, reply);
-                            if (!modern && request.method().equals("initialize")) {
-                                response.headers()
-                                        .set(SESSION, UUID.randomUUID().toString());
-                            }
-                            call = null;
-                            end(response);
-                        },
-                        context.pipeline()::fireExceptionCaught);
+        await(
+                place,
+                () -> endpoint.dispatcher().dispatch(request, modern, new CallContext(caller, place.loop())),
+                reply -> {
+                    // Older clients read a JSON-RPC error only from a 200.
+                    FullHttpResponse response = json(modern ? statusOf(reply) : OK, reply);
+                    if (!modern && request.method().equals("initialize")) {
+                        response.headers().set(SESSION, UUID.randomUUID().toString());
+                    }
+                    end(response);
+                });
     }
 
     private CancellableCalls.Key key(Access caller, Object requestId) {
@@ -264,14 +318,25 @@ final class Exchange {
 
     /** Stops the call. A reply cannot be fetched again, so this holds for older clients that disconnect too. */
     void abandon() {
+        if (ended) {
+            return;
+        }
         ended = true;
-        working = false;
-        body.release();
+        body.take();
+        holding.set(Holding.Part.REQUEST, 0);
+        if (login != null) {
+            login.cancel(false);
+        }
         if (call != null) {
             call.dispose();
         }
+        if (workplace != null) {
+            workplace.leave(!working);
+        }
+        working = false;
         if (deregistration != null) {
             deregistration.run();
+            deregistration = null;
         }
     }
 

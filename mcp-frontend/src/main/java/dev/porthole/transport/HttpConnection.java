@@ -1,5 +1,9 @@
 package dev.porthole.transport;
 
+import dev.porthole.listener.Listeners;
+import dev.porthole.listener.RequestDecoder;
+import dev.porthole.memory.Holding;
+import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.codec.DecoderException;
@@ -20,10 +24,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Takes one connection's requests strictly in turn. It goes on reading during a call, which is how it sees a client
- * leave, but stops as soon as something arrives that has to wait.
- */
+/** Takes one connection's requests strictly in turn. */
 final class HttpConnection extends ChannelInboundHandlerAdapter {
     /** The event that asks a connection to close after its current request. */
     static final Object DRAIN = new Object();
@@ -34,7 +35,12 @@ final class HttpConnection extends ChannelInboundHandlerAdapter {
     private static final int PATIENCE_SECONDS = 65;
 
     private final Endpoint endpoint;
-    private final Queue<HttpObject> backlog = new ArrayDeque<>();
+    private final RequestDecoder decoder;
+    private final Holding holding;
+
+    /** What the decoder gave along with a head, before it could be told to wait. */
+    private final Queue<HttpObject> backlog = new ArrayDeque<>(2);
+
     private @Nullable Exchange exchange;
     private @Nullable Future<?> watchdog;
     private boolean requestRead;
@@ -43,8 +49,10 @@ final class HttpConnection extends ChannelInboundHandlerAdapter {
     private boolean closing;
     private boolean progressed;
 
-    HttpConnection(Endpoint endpoint) {
+    HttpConnection(Endpoint endpoint, RequestDecoder decoder, Holding holding) {
         this.endpoint = endpoint;
+        this.decoder = decoder;
+        this.holding = holding;
     }
 
     @Override
@@ -79,21 +87,24 @@ final class HttpConnection extends ChannelInboundHandlerAdapter {
         } finally {
             advancing = false;
         }
-        if (context.channel().config().isAutoRead() != backlog.isEmpty()) {
-            context.channel().config().setAutoRead(backlog.isEmpty());
-        }
+        decoder.want(takesInput());
+    }
+
+    private boolean takesInput() {
+        return exchange == null ? !closing : !requestRead && !exchange.isWorking();
     }
 
     private boolean step(ChannelHandlerContext context) {
         if (exchange != null && requestRead && responseWritten) {
             exchange = null;
             progressed = true;
+            decoder.endRequest();
         }
         if (exchange == null && closing) {
             context.close();
             return false;
         }
-        if (backlog.isEmpty() || (exchange != null && (requestRead || exchange.isWorking()))) {
+        if (backlog.isEmpty() || !takesInput()) {
             return false;
         }
         HttpObject part = backlog.remove();
@@ -106,12 +117,17 @@ final class HttpConnection extends ChannelInboundHandlerAdapter {
     }
 
     private void take(HttpObject part, ChannelHandlerContext context) {
-        if (part instanceof HttpRequest head) {
+        if (part instanceof HttpRequest head && exchange == null) {
             requestRead = false;
             responseWritten = false;
             progressed = true;
             exchange = new Exchange(
-                    endpoint, context, head, response -> respond(head, response, context), () -> advance(context));
+                    endpoint,
+                    context,
+                    holding,
+                    head,
+                    response -> respond(head, response, context),
+                    () -> advance(context));
         }
         if (exchange == null) {
             return;
@@ -137,7 +153,13 @@ final class HttpConnection extends ChannelInboundHandlerAdapter {
         }
         closing |= !HttpUtil.isKeepAlive(head);
         HttpUtil.setKeepAlive(response.headers(), head.protocolVersion(), !closing);
-        context.writeAndFlush(response).addListener(written -> {
+        int size = response.content().capacity();
+        ChannelFuture writing = context.writeAndFlush(response);
+        if (!writing.isDone()) {
+            holding.set(Holding.Part.REPLY, (long) size + Listeners.SOCKET_BUFFER);
+        }
+        writing.addListener(written -> {
+            holding.set(Holding.Part.REPLY, 0);
             closing |= !written.isSuccess();
             responseWritten = true;
             advance(context);
@@ -153,7 +175,7 @@ final class HttpConnection extends ChannelInboundHandlerAdapter {
     }
 
     @Override
-    public void channelInactive(ChannelHandlerContext context) {
+    public void handlerRemoved(ChannelHandlerContext context) {
         closing = true;
         if (watchdog != null) {
             watchdog.cancel(false);

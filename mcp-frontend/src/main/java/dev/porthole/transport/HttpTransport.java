@@ -3,14 +3,16 @@ package dev.porthole.transport;
 import dev.porthole.environment.InvalidSettings;
 import dev.porthole.gateway.Gateway;
 import dev.porthole.listener.Listeners;
+import dev.porthole.listener.RequestDecoder;
+import dev.porthole.memory.Holding;
 import io.modelcontextprotocol.modern.server.McpRequestManager;
 import io.netty.channel.Channel;
+import io.netty.channel.DefaultEventLoop;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.group.ChannelGroup;
 import io.netty.channel.group.DefaultChannelGroup;
-import io.netty.handler.codec.http.HttpDecoderConfig;
-import io.netty.handler.codec.http.HttpServerCodec;
 import io.netty.util.NetUtil;
+import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.concurrent.CompletableFuture;
@@ -22,8 +24,8 @@ import org.slf4j.LoggerFactory;
 public final class HttpTransport implements Transport {
     private static final Logger LOG = LoggerFactory.getLogger(HttpTransport.class);
 
-    /** A JWT that lists many groups outgrows Netty's default. */
-    private static final int MAX_HEADER_BYTES = 32 * 1024;
+    /** A TLS session, with a record or a handshake message half received. */
+    private static final int TLS_BYTES = 40 * 1024;
 
     private final ChannelGroup connections;
     private final Channel listener;
@@ -43,7 +45,7 @@ public final class HttpTransport implements Transport {
                 gateway,
                 new HostRules(settings.allowedHosts(), address.getAddress()),
                 new CancellableCalls(),
-                new MessageMemory(),
+                new DefaultEventLoop(new DefaultThreadFactory("porthole-large", true)),
                 tls == null ? "http://" : "https://",
                 maxBodyBytes);
         connections = new DefaultChannelGroup(loops.next());
@@ -58,13 +60,13 @@ public final class HttpTransport implements Transport {
     }
 
     private void accept(Channel channel, Endpoint endpoint, @Nullable ListenerTls tls) {
+        Holding holding =
+                endpoint.gateway().memory().open(channel, Listeners.CONNECTION_BYTES + (tls == null ? 0 : TLS_BYTES));
         if (tls != null) {
             channel.pipeline().addLast(tls.newHandler(channel.alloc()));
         }
-        channel.pipeline()
-                .addLast(
-                        new HttpServerCodec(new HttpDecoderConfig().setMaxHeaderSize(MAX_HEADER_BYTES)),
-                        new HttpConnection(endpoint));
+        RequestDecoder decoder = RequestDecoder.addTo(channel.pipeline(), holding);
+        channel.pipeline().addLast(new HttpConnection(endpoint, decoder, holding));
         connections.add(channel);
         if (draining) {
             channel.close();

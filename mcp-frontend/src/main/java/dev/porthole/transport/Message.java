@@ -68,7 +68,7 @@ sealed interface Message {
                 Replies.error(
                         RequestIds.find(new ByteArrayInputStream(json)),
                         ErrorCodes.INTERNAL_ERROR,
-                        "Other large calls are using the memory that this one needs. Retry in 5 seconds, one large call at a time"));
+                        "Other calls are using the memory that this one needs. Retry in 5 seconds, with fewer or smaller calls at once"));
     }
 
     private static Invalid invalid(@Nullable Object id, String reason) {

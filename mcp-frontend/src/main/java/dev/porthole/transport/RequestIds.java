@@ -10,6 +10,8 @@ import java.io.InputStream;
 import org.jspecify.annotations.Nullable;
 
 final class RequestIds {
+    private static final int LONGEST_ID = Long.toString(Long.MIN_VALUE).length();
+
     private RequestIds() {}
 
     static @Nullable Object valid(@Nullable Object id) {
@@ -31,7 +33,8 @@ final class RequestIds {
                     return json.getText();
                 }
                 if (name.equals("id") && value == JsonToken.VALUE_NUMBER_INT) {
-                    return valid(json.getNumberValue());
+                    // Reading a number takes quadratic time, and no longer one is an id.
+                    return json.getTextLength() > LONGEST_ID ? null : valid(json.getNumberValue());
                 }
                 json.skipChildren();
             }

@@ -45,7 +45,7 @@ public final class StdioTransport implements Transport {
     private final Gateway gateway;
     private final EventLoop loop;
     private final LineOutput output;
-    private final MessageMemory backlog = new MessageMemory();
+
     private final CompletableFuture<Void> finished = new CompletableFuture<>();
 
     // Confined to the event loop.
@@ -95,10 +95,10 @@ public final class StdioTransport implements Transport {
             new MessageInput(
                             input,
                             maxLineBytes,
-                            backlog,
+                            gateway.memory(),
                             burst -> loop.execute(() -> burst.forEach(each -> receive(each.message(), each.cost()))))
                     .readAll();
-        } catch (IOException | RejectedExecutionException e) {
+        } catch (IOException | InterruptedException | RejectedExecutionException e) {
             LOG.warn("Stopped reading stdin: {}", e.getMessage());
         } finally {
             drain();
@@ -119,7 +119,7 @@ public final class StdioTransport implements Transport {
         } else if (message instanceof Message.Invalid invalid) {
             send(invalid.reply(), cost);
         } else {
-            backlog.release(cost);
+            release(cost);
             if (message instanceof Message.Cancellation cancellation) {
                 waiting.removeIf(call -> call.cancelIf(cancellation.requestId()));
                 running.removeIf(call -> call.cancelIf(cancellation.requestId()));
@@ -141,6 +141,10 @@ public final class StdioTransport implements Transport {
         }
     }
 
+    private void release(int cost) {
+        gateway.memory().release(MessageInput.PEER, cost);
+    }
+
     private void announceChange() {
         if (initialized) {
             output.add(Unpooled.wrappedBuffer(LISTS_CHANGED), 0);
@@ -157,7 +161,7 @@ public final class StdioTransport implements Transport {
     private final class Progress implements LineOutput.Listener {
         @Override
         public void onWritten(int cost) {
-            backlog.release(cost);
+            release(cost);
             if (awaitsOutput) {
                 loop.execute(StdioTransport.this::advance);
             }
@@ -204,7 +208,7 @@ public final class StdioTransport implements Transport {
             if (work != null) {
                 work.dispose();
             }
-            backlog.release(cost);
+            release(cost);
             return true;
         }
     }

@@ -32,6 +32,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class JwtVerifierTest {
     private static final Duration SOON = Duration.ofMillis(20);
@@ -43,7 +44,7 @@ class JwtVerifierTest {
     @BeforeEach
     void start() throws IOException {
         provider = LocalIssuer.start();
-        verifier = new JwtVerifier(issuer(null), new SigningKeys.Timing(SOON, NEVER, NEVER));
+        verifier = new JwtVerifier(issuer(null), new SigningKeys.Timing(SOON, NEVER, NEVER), 1 << 20);
     }
 
     @AfterEach
@@ -216,6 +217,47 @@ class JwtVerifierTest {
     }
 
     @Test
+    void aFloodOfUnknownKeysKeepsOutNoNewKey() {
+        restart(new SigningKeys.Timing(Duration.ofSeconds(2), NEVER, NEVER));
+        assertThat(login(sign(claims()))).isInstanceOf(Caller.class);
+        String unknown = sign(claims(), LocalIssuer.newKey("unknown"));
+        provider.publish(SECOND_KEY);
+
+        IntStream.range(0, 3000).forEach(n -> verifier.verify(unknown, "hash" + n));
+
+        assertThat(login(sign(claims(), SECOND_KEY))).isInstanceOf(Caller.class);
+    }
+
+    @Test
+    void aFetchThatTricklesEndsAndTheNextWorks() throws Exception {
+        assertThat(login(sign(claims()))).isInstanceOf(Caller.class);
+        KeyFetcher fetcher = new KeyFetcher(issuer(URI.create(provider.keysUrl())), Duration.ofSeconds(2));
+        provider.tricklesOnce.set(true);
+
+        assertThatThrownBy(fetcher::fetch).hasMessageContaining("no whole answer within 2000 ms");
+        assertThat(fetcher.fetch().getKeys()).hasSize(1);
+    }
+
+    @Test
+    void aKeySetOfOverAMebibyteIsRefused() {
+        provider.documents.compute("/realm/keys", (path, keys) -> keys + " ".repeat(1 << 20));
+
+        assertThatThrownBy(new KeyFetcher(issuer(null), KeyFetcher.DEADLINE)::fetch)
+                .isInstanceOf(IOException.class);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"{'kty':'RSA'}", "{'kty':'EC','crv':'P-256','x':'AA','y':'AA'}", "{'kty':'new'}", "7", "null"})
+    void aKeyThatCannotBeParsedSpoilsNoOther(String key) {
+        provider.publish(SECOND_KEY);
+        provider.documents.compute(
+                "/realm/keys", (path, keys) -> keys.replace("[", "[" + key.replace('\'', '"') + ","));
+
+        assertThat(login(sign(claims(), SECOND_KEY))).isInstanceOf(Caller.class);
+    }
+
+    @Test
     void knownKeysOutliveTheIssuer() {
         assertThat(login(sign(claims()))).isInstanceOf(Caller.class);
         provider.documents.clear();
@@ -242,7 +284,8 @@ class JwtVerifierTest {
         String document = provider.documents.remove("/realm/.well-known/openid-configuration");
         provider.documents.put("/.well-known/oauth-authorization-server/realm", document);
 
-        assertThat(new KeyFetcher(issuer(null)).fetch().getKeyByKeyId("first")).isNotNull();
+        assertThat(new KeyFetcher(issuer(null), KeyFetcher.DEADLINE).fetch().getKeyByKeyId("first"))
+                .isNotNull();
     }
 
     @Test
@@ -251,20 +294,21 @@ class JwtVerifierTest {
                 "/realm/.well-known/openid-configuration",
                 LocalIssuer.discovery(provider.name() + "2", provider.keysUrl()));
 
-        assertThatThrownBy(new KeyFetcher(issuer(null))::fetch).hasMessageContaining("not exactly MCP_AUTH_ISSUER");
+        assertThatThrownBy(new KeyFetcher(issuer(null), KeyFetcher.DEADLINE)::fetch)
+                .hasMessageContaining("not exactly MCP_AUTH_ISSUER");
     }
 
     @Test
     void aRedirectIsNotFollowed() {
         provider.redirects.put("/realm/moved", provider.keysUrl());
 
-        assertThatThrownBy(new KeyFetcher(issuer(URI.create(provider.name() + "/moved")))::fetch)
+        assertThatThrownBy(new KeyFetcher(issuer(URI.create(provider.name() + "/moved")), KeyFetcher.DEADLINE)::fetch)
                 .hasMessageContaining("302");
     }
 
     private void restart(SigningKeys.Timing timing) {
         verifier.close();
-        verifier = new JwtVerifier(issuer(null), timing);
+        verifier = new JwtVerifier(issuer(null), timing, 1 << 20);
     }
 
     private Issuer issuer(URI keysUrl) {

@@ -26,7 +26,9 @@ import java.util.Date;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 
@@ -38,7 +40,9 @@ public final class LocalIssuer implements AutoCloseable {
 
     private static final InetSocketAddress LOOPBACK = new InetSocketAddress("127.0.0.1", 0);
 
-    final Map<String, String> documents = new ConcurrentHashMap<>();
+    public final Map<String, String> documents = new ConcurrentHashMap<>();
+    public final AtomicBoolean tricklesOnce = new AtomicBoolean();
+
     final Map<String, String> redirects = new ConcurrentHashMap<>();
     final AtomicInteger keyFetches = new AtomicInteger();
 
@@ -50,6 +54,7 @@ public final class LocalIssuer implements AutoCloseable {
         documents.put("/realm/.well-known/openid-configuration", discovery(name(), keysUrl()));
         publish(FIRST_KEY);
         server.createContext("/", this::serve);
+        server.setExecutor(task -> new Thread(task).start());
         server.start();
     }
 
@@ -131,7 +136,7 @@ public final class LocalIssuer implements AutoCloseable {
         return jwt.serialize();
     }
 
-    private static RSAKey newKey(String id) {
+    public static RSAKey newKey(String id) {
         try {
             return new RSAKeyGenerator(2048).keyID(id).generate();
         } catch (JOSEException e) {
@@ -157,6 +162,10 @@ public final class LocalIssuer implements AutoCloseable {
                 exchange.sendResponseHeaders(404, -1);
             } else {
                 exchange.sendResponseHeaders(200, 0);
+                for (boolean trickles = tricklesOnce.getAndSet(false); trickles; LockSupport.parkNanos(50_000_000)) {
+                    exchange.getResponseBody().write(' ');
+                    exchange.getResponseBody().flush();
+                }
                 exchange.getResponseBody().write(document.getBytes(UTF_8));
             }
         }

@@ -171,6 +171,8 @@ class StaticTokensTest {
     }
 
     private static Login login(TokenFile tokens, String header) {
-        return new Authenticator(null, () -> tokens, null).authenticate(header).getNow(null);
+        return new Authenticator(null, () -> tokens, null, 0)
+                .authenticate(header)
+                .getNow(null);
     }
 }

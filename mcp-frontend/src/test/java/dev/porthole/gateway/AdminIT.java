@@ -15,7 +15,10 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.URI;
 import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class AdminIT {
     private final int port = Loopback.freePort();
@@ -35,6 +38,24 @@ class AdminIT {
             mongod.restart();
             Waiting.until("it is ready again", () -> get("/readyz").statusCode() == 200);
             assertThat(porthole.call("count", Tenants.INVOICES).isError()).isFalse();
+        }
+    }
+
+    @Test
+    void readinessFollowsTheAuditTrailAndComesBackWithoutACall(@TempDir Path folder) throws IOException {
+        Path logs = Files.createDirectory(folder.resolve("logs"));
+        try (Porthole porthole = withAdminPort(Tenants.launcher())
+                .set("MCP_AUDIT_PATH", logs.resolve("audit.log").toString())
+                .http()) {
+            Files.move(logs, folder.resolve("gone"));
+            assertThat(porthole.call("count", Tenants.INVOICES).isError()).isTrue();
+            assertThat(get("/readyz").body()).contains("the audit trail cannot be written");
+
+            Files.createDirectory(logs);
+
+            Waiting.until("it is ready again", () -> get("/readyz").statusCode() == 200);
+            assertThat(Requests.records(Folders.read(logs.resolve("audit.log")), "resumed"))
+                    .hasSize(1);
         }
     }
 

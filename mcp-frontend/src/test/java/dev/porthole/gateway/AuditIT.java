@@ -92,6 +92,22 @@ class AuditIT {
     }
 
     @Test
+    void failedLoginsBeyondAHundredAreSummedUp(@TempDir Path folder) {
+        Path file = folder.resolve("audit.log");
+        try (Porthole porthole = launcher.set("MCP_AUDIT_PATH", file.toString()).http()) {
+            for (int i = 0; i < 300; i++) {
+                Requests.find(porthole, "wrong");
+            }
+        }
+
+        assertThat(records(Folders.read(file), "login").stream()
+                        .mapToInt(record -> record.path("count").asInt(1))
+                        .summaryStatistics())
+                .satisfies(counts -> assertThat(counts.getSum()).isEqualTo(300))
+                .satisfies(counts -> assertThat(counts.getCount()).isLessThan(210));
+    }
+
+    @Test
     void theTrailCanBeSwitchedOff() {
         try (Porthole porthole = launcher.set("MCP_AUDIT_ENABLED", "false").stdio()) {
             assertThat(owners(porthole.call("find", Tenants.INVOICES))).isNotEmpty();

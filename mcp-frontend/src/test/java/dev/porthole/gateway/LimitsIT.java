@@ -83,7 +83,8 @@ class LimitsIT {
         holdDistinctQueries();
         try (Porthole porthole = serve(Map.of("MONGODB_QUERY_TIMEOUT_MS", "300000"))) {
             List<CompletableFuture<HttpResponse<String>>> slow = burst(porthole, FIRST, "distinct", 500);
-            Waiting.until("all but two wait", () -> metrics().contains("porthole_share_waiting 498.0"));
+            Waiting.until(
+                    "three quarters of the pool are taken", () -> metrics().contains("porthole_share_waiting 425.0"));
 
             assertThat(owners(reply(find(porthole, SECOND.secret())))).containsOnly("org-2");
             assertThat(slow).noneMatch(CompletableFuture::isDone);
@@ -96,9 +97,25 @@ class LimitsIT {
     }
 
     @Test
+    void inCompanyLongQueriesRunSideBySideAndEachOnce() {
+        try (Porthole porthole = serve(Map.of("MONGODB_QUERY_TIMEOUT_MS", "300000"))) {
+            long before = failPoint(
+                    "mode: 'alwaysOn', data: {failCommands: ['aggregate'], blockConnection: true, blockTimeMS: 3000}");
+            List<CompletableFuture<HttpResponse<String>>> slow = burst(porthole, FIRST, "distinct", 8);
+            Waiting.until("all run at once", () -> metrics().contains("porthole_pool_in_use 8.0"));
+            assertThat(owners(reply(find(porthole, SECOND.secret())))).containsOnly("org-2");
+
+            assertThat(slow)
+                    .allSatisfy(call -> assertThat(reply(call.join()).text()).contains("org-1"));
+            assertThat(failPoint("mode: 'off'") - before).isEqualTo(8);
+        }
+    }
+
+    @Test
     void aCallThatWaitsTooLongForItsShareIsToldWhenToRetry() {
         holdDistinctQueries();
-        try (Porthole porthole = serve(Map.of("MONGODB_QUERY_TIMEOUT_MS", "4000"))) {
+        try (Porthole porthole =
+                serve(Map.of("MONGODB_QUERY_TIMEOUT_MS", "4000", "MONGODB_URI", mongo.uri() + "/?maxPoolSize=4"))) {
             List<CompletableFuture<HttpResponse<String>>> slow = burst(porthole, FIRST, "distinct", 12);
 
             assertThat(slow.stream().map(call -> reply(call.join()).text()))
@@ -125,10 +142,13 @@ class LimitsIT {
         failPoint("mode: 'alwaysOn', data: {failCommands: ['aggregate'], blockConnection: true, blockTimeMS: 300000}");
     }
 
-    private static void failPoint(String fields) {
-        mongo.client()
+    /** Gives how often it has been hit. */
+    private static long failPoint(String fields) {
+        return mongo.client()
                 .getDatabase("admin")
-                .runCommand(Document.parse("{configureFailPoint: 'failCommand', " + fields + "}"));
+                .runCommand(Document.parse("{configureFailPoint: 'failCommand', " + fields + "}"))
+                .get("count", Number.class)
+                .longValue();
     }
 
     private static List<CompletableFuture<HttpResponse<String>>> burst(

@@ -4,177 +4,195 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Queue;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 
 class FairShareTest {
-    private static final int NARROWEST = 2;
-    private static final int WIDEST = 75;
+    private static final int LEAST = 2;
+    private static final int MOST = 75;
 
     private long now;
-    private final FairShare share = new FairShare(NARROWEST, WIDEST, () -> now);
-    private final Agent first = new Agent("first");
-    private final Agent second = new Agent("second");
+    private final Distance distance = new Distance();
+    private final FairShare share = new FairShare(LEAST, MOST, distance, () -> now);
+    private final Queue<Consumer<Boolean>> probes = new ArrayDeque<>();
+    private final Agent ann = new Agent("ann");
+    private final Agent bob = new Agent("bob");
 
     @Test
-    void aFloodOfSlowCallsStaysNarrowAndAnotherCallerDoesNotWait() {
-        first.ask(500);
-        first.rounds(5, 2000);
-        second.ask(1);
+    void aFewCallsBeginAtOnceAndCostNoProbe() {
+        bob.ask(1);
+        ann.ask(8);
 
-        assertThat(first.running).hasSize(NARROWEST);
-        assertThat(second.running).hasSize(1);
+        assertThat(ann.running).hasSize(8);
+        assertThat(probes).isEmpty();
     }
 
     @Test
-    void aLoneCallerSoonHasAllItsOrdinaryCallsRunning() {
-        first.ask(32);
+    void longCallsGetThreeQuartersOfThePoolWhileMongoDbIsPrompt() {
+        bob.ask(1).answerAll();
+        ann.ask(200);
 
-        first.rounds(4, 300);
+        answerProbes(false);
 
-        assertThat(first.running).hasSize(32);
-        assertThat(share.waiting()).isZero();
+        assertThat(ann.running).hasSize(MOST);
+        assertThat(share.waiting()).isEqualTo(200 - MOST);
     }
 
     @Test
-    void noCallerEverHasTheWholePool() {
-        first.ask(400);
+    void aCallerAloneKeepsItsShareOfACrowdedServer() {
+        distance.note(MILLISECONDS.toNanos(1), now);
+        ann.ask(100);
+        pass(3000);
+        answerProbes(true);
 
-        first.rounds(20, 1);
+        ann.answerAll();
 
-        assertThat(first.running).hasSize(WIDEST);
+        assertThat(ann.running).hasSize(8);
     }
 
     @Test
-    void companyNarrowsACallerWhoseCallsAreMiddling() {
-        first.ask(32);
-        first.rounds(4, 300);
+    void inCompanyACrowdedServerCutsLongCallsToTheLeastAndStopsNone() {
+        bob.ask(1).answerAll();
+        ann.ask(100);
+        pass(3000);
+        bob.ask(8);
+        answerProbes(true);
+        assertThat(ann.running).hasSize(8);
 
-        second.ask(1);
-        first.rounds(2, 300);
+        ann.answerAll();
+        bob.answerAll().ask(8);
 
-        assertThat(first.running).hasSize(NARROWEST);
+        assertThat(ann.running).hasSize(LEAST);
+        assertThat(bob.running).hasSize(8);
     }
 
     @Test
-    void companyLeavesACallerWithQuickCallsWide() {
-        second.ask(1);
-        first.ask(32);
-
-        first.rounds(5, 10);
-
-        assertThat(first.running).hasSize(32);
-    }
-
-    @Test
-    void aWideWindowAdmitsNoMoreWhileSlowCallsDragOn() {
-        first.ask(32);
-        first.rounds(4, 1);
-        while (first.running.size() > NARROWEST) {
-            first.running.remove().end(true);
-        }
-
-        now += MILLISECONDS.toNanos(2000);
-        first.ask(10);
-
-        assertThat(first.running).hasSize(NARROWEST);
-    }
-
-    @Test
-    void aWideWindowFullOfSlowCallsIsTakenBackOnlyForAnotherCaller() {
-        first.ask(32);
-        first.rounds(4, 1);
-        now += MILLISECONDS.toNanos(2000);
+    void aCallerThatNeverWaitsIsCutTooAndRecoversWithTheServer() {
+        bob.ask(1).answerAll();
+        ann.ask(6);
+        pass(1000);
         share.sweep();
-        assertThat(first.running).hasSize(32);
+        answerProbes(true);
+        ann.answerAll().ask(6);
+        assertThat(ann.running).hasSize(LEAST);
 
-        second.ask(1);
         share.sweep();
+        answerProbes(false);
 
-        assertThat(first.running).hasSize(NARROWEST);
-        assertThat(share.waiting()).isEqualTo(32 - NARROWEST);
+        assertThat(ann.running).hasSize(6);
     }
 
     @Test
-    void aWindowIsNarrowAgainAfterAPause() {
-        first.ask(32);
-        while (!first.running.isEmpty()) {
-            first.running.remove().end(true);
+    void distanceIsNotSlowness() {
+        bob.ask(1);
+        ann.ask(32);
+        for (int trip = 0; trip < 8; trip++) {
+            pass(200);
+            int answered = ann.running.size();
+            ann.answerAll().ask(answered);
+            answerProbes(true);
+            share.sweep();
         }
 
-        now += MILLISECONDS.toNanos(2000);
-        first.ask(500);
-
-        assertThat(first.running).hasSize(NARROWEST);
+        assertThat(ann.running).hasSize(32);
     }
 
     @Test
-    void cancellingCallsDoesNotWidenTheWindow() {
-        first.ask(100);
+    void theDistanceFollowsAServerThatHasMoved() {
+        long far = MILLISECONDS.toNanos(80);
+        distance.note(1000, now);
+        assertThat(distance.isLate(far)).isTrue();
 
-        for (int call = 0; call < 50; call++) {
-            first.running.remove().end(false);
+        for (int second = 0; second < 130; second++) {
+            pass(1000);
+            distance.note(far, now);
         }
 
-        assertThat(first.running).hasSize(NARROWEST);
+        assertThat(distance.isLate(far)).isFalse();
     }
 
     @Test
-    void theQueueIsBoundedAndACallThatLeavesItMakesRoom() {
-        first.ask(NARROWEST + FairShare.MAX_WAITING - 1);
-        FairShare.Turn last = share.ask("first", () -> {});
+    void twoFloodsTogetherLeaveAQuarterAndComeToShareTheRest() {
+        new Agent("quick").ask(1).answerAll();
+        ann.ask(200);
+        answerProbes(false);
+        bob.ask(200);
+        pass(100);
+        answerProbes(false);
+        assertThat(ann.running.size() + bob.running.size()).isEqualTo(MOST + 8);
 
-        assertThat(share.ask("first", () -> {})).isNull();
-        last.end(false);
-        assertThat(share.ask("first", () -> {})).isNotNull();
-    }
-
-    @Test
-    void idleCallersAreForgottenAndBusyOnesAreNot() {
-        first.ask(1);
-        for (int caller = 0; caller < 50_000; caller++) {
-            share.ask("caller-" + caller, () -> {}).end(true);
+        for (int i = 0; i < 60; i++) {
+            ann.running.remove(0).end(true);
+            pass(100);
+            share.sweep();
+            answerProbes(false);
         }
-        assertThat(share.callers()).isLessThan(5000);
 
-        now += MILLISECONDS.toNanos(61_000);
+        assertThat(ann.running.size() + bob.running.size()).isEqualTo(MOST);
+        assertThat(bob.running).hasSizeGreaterThan(MOST / 3);
+    }
+
+    @Test
+    void theQueueIsBoundedAndACallThatLeavesItFreesNoPlace() {
+        ann.ask(8);
+        FairShare.Turn leaving = share.ask("ann", probes::add, () -> {});
+        ann.ask(FairShare.MAX_WAITING - 1);
+        assertThat(share.ask("ann", probes::add, () -> {})).isNull();
+
+        leaving.end(false);
+
+        assertThat(ann.running).hasSize(8);
+        assertThat(share.waiting()).isEqualTo(FairShare.MAX_WAITING - 1);
+    }
+
+    @Test
+    void quietCallersAreForgotten() {
+        ann.ask(1);
+        bob.ask(1).answerAll();
+        pass(2000);
+
         share.sweep();
 
         assertThat(share.callers()).isOne();
     }
 
+    private void pass(long millis) {
+        now += MILLISECONDS.toNanos(millis);
+    }
+
+    private void answerProbes(boolean crowded) {
+        while (!probes.isEmpty()) {
+            probes.remove().accept(crowded);
+        }
+    }
+
     private final class Agent {
         final String name;
-        final Queue<FairShare.Turn> running = new ArrayDeque<>();
+        final List<FairShare.Turn> running = new ArrayList<>();
 
         Agent(String name) {
             this.name = name;
         }
 
-        void ask(int calls) {
-            for (int call = 0; call < calls; call++) {
-                AtomicReference<FairShare.Turn> turn = new AtomicReference<>();
-                Runnable follow = () -> {
-                    running.remove(turn.get());
-                    if (turn.get().isRunning()) {
-                        running.add(turn.get());
-                    }
-                };
-                turn.set(share.ask(name, follow));
-                follow.run();
-            }
-        }
-
-        /** In each round, every running call is answered and followed by a new one. */
-        void rounds(int rounds, long millis) {
-            for (int round = 0; round < rounds; round++) {
-                now += MILLISECONDS.toNanos(millis);
-                for (int calls = running.size(); calls > 0; calls--) {
-                    running.remove().end(true);
-                    ask(1);
+        Agent ask(int calls) {
+            for (int i = 0; i < calls; i++) {
+                FairShare.Turn[] turn = new FairShare.Turn[1];
+                turn[0] = share.ask(name, probes::add, () -> running.add(turn[0]));
+                if (!turn[0].hadToWait()) {
+                    running.add(turn[0]);
                 }
             }
+            return this;
+        }
+
+        Agent answerAll() {
+            List<FairShare.Turn> answered = List.copyOf(running);
+            running.clear();
+            answered.forEach(turn -> turn.end(true));
+            return this;
         }
     }
 }

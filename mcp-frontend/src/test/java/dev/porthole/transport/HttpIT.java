@@ -13,11 +13,13 @@ import dev.porthole.demo.client.Porthole;
 import dev.porthole.demo.process.Loopback;
 import dev.porthole.transport.RawHttp.Response;
 import java.io.IOException;
+import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -234,6 +236,39 @@ class HttpIT {
         try (RawHttp http = new RawHttp(porthole)) {
             assertThat(http.write("hello\r\n\r\n").response().status()).isEqualTo(400);
             assertThat(http.isClosedByServer()).isTrue();
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"190, 200", "210, 400"})
+    void aHeadMayHaveTwoHundredLines(int lines, int status) throws IOException {
+        String[] headers =
+                IntStream.range(0, lines).mapToObj(n -> "X-" + n + ": a").toArray(String[]::new);
+
+        assertThat(post(porthole, PING, headers).status()).isEqualTo(status);
+    }
+
+    @Test
+    void theResponseToAHeadHasNoBody() throws IOException {
+        try (Socket socket = new Socket(porthole.url().getHost(), porthole.url().getPort())) {
+            socket.getOutputStream()
+                    .write("HEAD /mcp HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n".getBytes(UTF_8));
+
+            assertThat(new String(socket.getInputStream().readAllBytes(), UTF_8))
+                    .startsWith("HTTP/1.1 401")
+                    .endsWith("\r\n\r\n");
+        }
+    }
+
+    @Test
+    void aLongRunOfPipelinedRequestsIsAnsweredWhole() throws IOException {
+        try (RawHttp http = new RawHttp(porthole)) {
+            for (int id = 0; id < 300; id++) {
+                http.post(id % 2 == 0 ? request(id, "ping", "") : count(id, "parts"));
+            }
+            for (int id = 0; id < 300; id++) {
+                assertThat(http.response().json().path("id").asInt()).isEqualTo(id);
+            }
         }
     }
 

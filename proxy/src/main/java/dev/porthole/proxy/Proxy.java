@@ -5,6 +5,7 @@ import dev.porthole.cluster.PoolStats;
 import dev.porthole.command.Deployment;
 import dev.porthole.command.Namespace;
 import dev.porthole.command.Page;
+import dev.porthole.command.ServerError;
 import dev.porthole.command.Tool;
 import dev.porthole.ejson.JsonBuffer;
 import dev.porthole.guard.CallShape;
@@ -91,6 +92,20 @@ public final class Proxy implements AutoCloseable {
     /** Call it on {@code loop}. The future fails with a Refusal or a CallFailure, and cancelling it stops the query. */
     public Future<Page> run(CheckedQuery query, EventLoop loop, long deadlineNanos) {
         return new Call(cluster, catalog, settings, query, loop, deadlineNanos).start();
+    }
+
+    /** Asks something that takes no work, but waits where a query would: for a connection, a core and each shard. */
+    public Future<?> probe(Namespace namespace, EventLoop loop) {
+        Promise<Void> answered = loop.newPromise();
+        GuardedCommand question = new OwnCommands(settings.queryTimeout().toMillis()).explainScan(namespace);
+        Documents.of(cluster, question, loop, deadline()).addListener(done -> {
+            if (done.isSuccess() || done.cause() instanceof ServerError) {
+                answered.trySuccess(null);
+            } else {
+                answered.tryFailure(done.cause());
+            }
+        });
+        return answered;
     }
 
     /** The command that {@link #run} would send. */
