@@ -127,6 +127,12 @@ public final class CollectionFacts {
                 indexes, ordinary, idIsUnique, hasDistinctIds, collation, maybeSparse, maybeSeries, true);
     }
 
+    boolean maybeWildcard() {
+        return indexes.isEmpty()
+                ? maybeSparse
+                : indexes.stream().flatMap(index -> index.paths().stream()).anyMatch(path -> path.endsWith("$**"));
+    }
+
     public boolean isCollationKnown() {
         return collation != null;
     }

@@ -1,6 +1,7 @@
 package dev.porthole.guard;
 
 import dev.porthole.command.Deployment;
+import dev.porthole.command.FieldPaths;
 import java.util.Map;
 import org.bson.BsonArray;
 import org.bson.BsonDocument;
@@ -15,8 +16,14 @@ import org.bson.BsonValue;
  *     of a bucket, which know no missing field either
  * @param sparseServesExpr so may any range in an {@code $expr}, on 5.0
  * @param misjudgesBuckets 5.0 passes over a bucket of a time series by its bounds, which misses values in arrays
+ * @param maybeWildcard a wildcard index misses what a position reaches in a nested array
  */
-record ScanFaults(boolean losesCollation, boolean maybeSparse, boolean sparseServesExpr, boolean misjudgesBuckets) {
+record ScanFaults(
+        boolean losesCollation,
+        boolean maybeSparse,
+        boolean sparseServesExpr,
+        boolean misjudgesBuckets,
+        boolean maybeWildcard) {
     private static final int WIRE_VERSION_6_0 = 17;
 
     static ScanFaults of(CollectionFacts facts, Deployment deployment) {
@@ -25,7 +32,8 @@ record ScanFaults(boolean losesCollation, boolean maybeSparse, boolean sparseSer
                 facts.mayCollate() && facts.maybeSeries,
                 facts.maybeSparse || facts.maybeSeries,
                 facts.maybeSparse && isOld,
-                facts.maybeSeries && isOld);
+                facts.maybeSeries && isOld,
+                facts.maybeWildcard());
     }
 
     /** MongoDB makes an {@code $expr} of a filter on a computed field, so no later filter is known to be safe. */
@@ -34,7 +42,9 @@ record ScanFaults(boolean losesCollation, boolean maybeSparse, boolean sparseSer
     }
 
     boolean affect(BsonDocument filter) {
-        return misjudgesBuckets ? !filter.isEmpty() : (losesCollation || maybeSparse) && affect(filter, false);
+        return misjudgesBuckets
+                ? !filter.isEmpty()
+                : (losesCollation || maybeSparse || maybeWildcard) && affect(filter, false);
     }
 
     private boolean affect(BsonValue part, boolean inExpr) {
@@ -45,7 +55,11 @@ record ScanFaults(boolean losesCollation, boolean maybeSparse, boolean sparseSer
                 boolean isExpr = entry.getKey().equals("$expr");
                 boolean losesMissing = FilterGrammar.isRange(entry.getKey())
                         && (inExpr ? sparseServesExpr : maybeSparse && FilterGrammar.matchesMissing(entry.getValue()));
-                if (losesMissing || (isExpr && losesCollation) || affect(entry.getValue(), inExpr || isExpr)) {
+                boolean losesNested = maybeWildcard && FieldPaths.hasPosition(entry.getKey());
+                if (losesMissing
+                        || losesNested
+                        || (isExpr && losesCollation)
+                        || affect(entry.getValue(), inExpr || isExpr)) {
                     return true;
                 }
             }

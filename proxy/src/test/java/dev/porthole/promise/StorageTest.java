@@ -165,6 +165,14 @@ class StorageTest extends SceneTestBase {
     }
 
     @Test
+    void aWildcardIndexLosesNoPositionInANestedArray() {
+        scene.expose("c", open("items"), "{items: [{sku: 'b'}]}", "{items: [[{sku: 'b'}]]}")
+                .index("c", "{'$**': 1}");
+
+        assertThat(scene.count("c", "{'items.0.sku': {$gt: 'a'}}")).isEqualTo(2);
+    }
+
+    @Test
     void aSparseIndexLosesNoDocumentOfAScope() {
         scene.expose(
                 "c",
