@@ -19,6 +19,10 @@ public final class ServerError extends RuntimeException {
         return code;
     }
 
+    public Blame blame() {
+        return Blame.of(code);
+    }
+
     public String codeName() {
         return codeName;
     }

@@ -1,6 +1,8 @@
 package dev.porthole.guard;
 
+import dev.porthole.command.Blame;
 import dev.porthole.command.CallFailure;
+import dev.porthole.command.CallFailure.Kind;
 import dev.porthole.command.ServerError;
 import java.util.Map;
 
@@ -13,6 +15,8 @@ public final class ErrorWords {
 
     private static final int MAX_TEXT = 400;
     private static final int QUERY_PLAN_KILLED = 175;
+    private static final int REJECTED_BY_SETTINGS = 411;
+    private static final int ATLAS = 8000;
 
     private static final String MEMORY = "The query needs more memory than MongoDB allows it. Filter earlier, or gather"
             + " fewer values with $push, $addToSet or $facet.";
@@ -26,9 +30,6 @@ public final class ErrorWords {
     private static final String PLAN = "MongoDB found no plan for the query. Filter on an indexed field.";
 
     private static final Map<Integer, String> FIXED = Map.ofEntries(
-            Map.entry(
-                    13,
-                    "Porthole's database account may not read this collection. Retrying will not help: tell the operator."),
             Map.entry(146, MEMORY),
             Map.entry(292, MEMORY),
             Map.entry(16819, MEMORY),
@@ -49,16 +50,59 @@ public final class ErrorWords {
     private ErrorWords() {}
 
     public static CallFailure of(ServerError error, CheckedQuery query) {
-        return new CallFailure(CallFailure.Kind.REJECTED, words(error, query));
+        CallFailure failure =
+                error.blame() == Blame.QUERY ? new CallFailure(Kind.REJECTED, words(error, query)) : blameless(error);
+        return failure.withCode(error.code());
+    }
+
+    private static CallFailure blameless(ServerError error) {
+        String failed = "MongoDB failed with error " + error.code() + " (" + error.codeName() + ")";
+        return switch (error.blame()) {
+            case KILLED ->
+                new CallFailure(
+                        Kind.UNAVAILABLE,
+                        "The query was killed in MongoDB, most likely by an operator. Do not repeat it unchanged: narrow"
+                                + " it, or ask the operator.");
+            case THROTTLED ->
+                new CallFailure(
+                        Kind.BUSY,
+                        "MongoDB is limiting the rate of requests, and turned the query away. Wait a moment, then try"
+                                + " again.");
+            case FORBIDDEN ->
+                new CallFailure(
+                        Kind.UNAVAILABLE, forbidden(error.code()) + ". Retrying will not help: tell the operator.");
+            case SERVER ->
+                new CallFailure(
+                        Kind.UNAVAILABLE,
+                        failed + ". The query is not at fault. Try again shortly; if this lasts, tell the operator.");
+            case UNCLEAR, QUERY ->
+                new CallFailure(
+                        Kind.REJECTED,
+                        failed
+                                + ", which does not say why. Try once more; if it fails again, write the query another way"
+                                + " or tell the operator.");
+        };
+    }
+
+    private static String forbidden(int code) {
+        String unprivileged = "Porthole's database account may not read this collection";
+        return switch (code) {
+            case REJECTED_BY_SETTINGS -> "MongoDB's query settings bar queries of this shape";
+            case ATLAS -> unprivileged + ", or the tier of the Atlas cluster does not allow the query";
+            default -> unprivileged;
+        };
     }
 
     /** Whether a hinted index is gone, or not yet built. */
     public static boolean isAboutHint(ServerError error) {
-        return error.text().contains(PLANNER) || error.text().contains("hint") || error.code() == QUERY_PLAN_KILLED;
+        // A refusal quotes the command, hint and all.
+        return error.code() == QUERY_PLAN_KILLED
+                || (error.blame().mayBeTheQuery()
+                        && (error.text().contains(PLANNER) || error.text().contains("hint")));
     }
 
     static boolean hasOwnWords(int code) {
-        return FIXED.containsKey(code);
+        return FIXED.containsKey(code) || Blame.of(code) != Blame.QUERY;
     }
 
     private static String words(ServerError error, CheckedQuery query) {

@@ -13,15 +13,12 @@ import dev.porthole.guard.GuardedCommand;
 import io.netty.channel.EventLoop;
 import io.netty.util.concurrent.Future;
 import io.netty.util.concurrent.Promise;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** One checked query on its way to a page. All of it runs on one event loop. */
 final class Call {
-    private static final Logger LOG = LoggerFactory.getLogger(Call.class);
-
     private final Cluster cluster;
     private final Catalog catalog;
+    private final FailureLog log;
     private final int maxBytes;
     private final CheckedQuery query;
     private final EventLoop loop;
@@ -32,22 +29,23 @@ final class Call {
     Call(
             Cluster cluster,
             Catalog catalog,
+            FailureLog log,
             ProxySettings settings,
             CheckedQuery query,
             EventLoop loop,
             long deadlineNanos) {
         this.cluster = cluster;
         this.catalog = catalog;
+        this.log = log;
         this.maxBytes = settings.pages().maxBytes();
         this.query = query;
         this.loop = loop;
         this.deadlineNanos = deadlineNanos;
         this.page = loop.newPromise();
-        this.inquiry = new Inquiry(cluster, loop, deadlineNanos);
+        this.inquiry = new Inquiry(cluster, loop, deadlineNanos, this::failureOf);
     }
 
     Future<Page> start() {
-
         Futures.then(Futures.cancelledWith(page, catalog.circumstances(query, inquiry)), page, this::send);
         return page;
     }
@@ -56,7 +54,8 @@ final class Call {
         try {
             catalog.plan(query, circumstances, inquiry, page, this::send);
         } catch (Refusal refusal) {
-            throw inquiry.failures() == 0 ? refusal : undescribed();
+            ServerError unanswered = inquiry.lastFailure();
+            throw unanswered == null ? refusal : undescribed(unanswered);
         }
     }
 
@@ -79,20 +78,22 @@ final class Call {
     private void finish(PageWriter writer) {
         Page written = writer.finish();
         Refusal advice = query.adviceIfEmpty();
+        ServerError unanswered = inquiry.lastFailure();
         // The other pages may be planned with more knowledge, and so in another order.
-        if (inquiry.failures() > 0 && query.isRepeatable() && (query.skip() > 0 || writer.hasMore())) {
-            throw undescribed();
+        if (unanswered != null && query.isRepeatable() && (query.skip() > 0 || writer.hasMore())) {
+            throw undescribed(unanswered);
         } else if (advice != null && query.skip() == 0 && writer.isEmpty()) {
             throw advice;
         }
         page.trySuccess(written);
     }
 
-    private CallFailure undescribed() {
-        LOG.warn("MongoDB failed to describe {}, without which a call cannot be answered", query.namespaces());
+    private CallFailure undescribed(ServerError cause) {
+        log.undescribed(query, cause);
         return new CallFailure(
-                CallFailure.Kind.UNAVAILABLE,
-                "MongoDB failed to describe the collection, without which Porthole cannot answer this call. The query is not at fault. Try again shortly.");
+                        CallFailure.Kind.UNAVAILABLE,
+                        "MongoDB failed to describe the collection, without which Porthole cannot answer this call. The query is not at fault. Try again shortly.")
+                .withCode(cause.code());
     }
 
     private void recover(ServerError error, GuardedCommand failed, Circumstances tried) {
@@ -101,13 +102,20 @@ final class Call {
             send(tried.withoutHints());
             return;
         }
-        Circumstances fixed = tried.fixingErrors();
-        GuardedCommand again = query.rewrite(fixed);
-        if (!again.body().equals(failed.body())) {
-            send(again, fixed);
-            return;
+        // Which row fails first can depend on a hidden order. No other kind of error does.
+        if (error.blame().mayBeTheQuery()) {
+            Circumstances fixed = tried.fixingErrors();
+            GuardedCommand again = query.rewrite(fixed);
+            if (!again.body().equals(failed.body())) {
+                send(again, fixed);
+                return;
+            }
         }
-        LOG.debug("A query on {} failed: {}", query.namespaces(), error.getMessage());
-        page.tryFailure(ErrorWords.of(error, query));
+        page.tryFailure(failureOf(error));
+    }
+
+    private CallFailure failureOf(ServerError error) {
+        log.failed(query, error);
+        return ErrorWords.of(error, query);
     }
 }

@@ -1,6 +1,7 @@
 package dev.porthole.proxy;
 
 import dev.porthole.cluster.Cluster;
+import dev.porthole.command.Blame;
 import dev.porthole.command.Deployment;
 import dev.porthole.command.ServerError;
 import dev.porthole.guard.ErrorWords;
@@ -11,6 +12,7 @@ import io.netty.util.concurrent.Promise;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 import org.bson.BsonDocument;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -31,9 +33,17 @@ final class Inquiry {
     final EventLoop loop;
     private final Cluster cluster;
     private final long deadlineNanos;
+    private final Function<ServerError, RuntimeException> ending;
     private int failures;
+    private @Nullable ServerError lastFailure;
 
     Inquiry(Cluster cluster, EventLoop loop, long deadlineNanos) {
+        this(cluster, loop, deadlineNanos, error -> error);
+    }
+
+    /** @param ending makes the call's failure of an error after which nothing more is to be asked */
+    Inquiry(Cluster cluster, EventLoop loop, long deadlineNanos, Function<ServerError, RuntimeException> ending) {
+        this.ending = ending;
         this.cluster = cluster;
         this.loop = loop;
         this.deadlineNanos = deadlineNanos;
@@ -48,7 +58,12 @@ final class Inquiry {
         return failures;
     }
 
-    /** Gives {@code next} the rows, or none and MongoDB's error. Failing to reach MongoDB fails {@code outcome}. */
+    @Nullable
+    ServerError lastFailure() {
+        return lastFailure;
+    }
+
+    /** Gives {@code next} the rows, or none and MongoDB's error. A question that is lost, killed or throttled fails {@code outcome}. */
     void ask(GuardedCommand command, Promise<?> outcome, BiConsumer<List<BsonDocument>, @Nullable ServerError> next) {
         ask(command, outcome, next, true);
     }
@@ -65,10 +80,13 @@ final class Inquiry {
                 Futures.then(rows, outcome, found -> next.accept(found, null));
             } else if (ANSWERS.contains(error.code()) || ErrorWords.isAboutHint(error)) {
                 Futures.attempt(outcome, () -> next.accept(List.of(), error));
+            } else if (error.blame() == Blame.KILLED || error.blame() == Blame.THROTTLED) {
+                outcome.tryFailure(ending.apply(error));
             } else if (mayRepeat) {
                 Futures.attempt(outcome, () -> ask(command, outcome, next, false));
             } else {
                 failures++;
+                lastFailure = error;
                 LOG.debug("{} on {} failed: {}", command.body().getFirstKey(), command.database(), error.getMessage());
                 Futures.attempt(outcome, () -> next.accept(List.of(), error));
             }

@@ -42,6 +42,7 @@ public final class Proxy implements AutoCloseable {
     private final Cluster cluster;
     private final Guard guard;
     private final Catalog catalog;
+    private final FailureLog failureLog = new FailureLog();
 
     private Proxy(ProxySettings settings, EventLoopGroup loops) {
         this.settings = settings;
@@ -90,7 +91,7 @@ public final class Proxy implements AutoCloseable {
 
     /** Call it on {@code loop}. The future fails with a Refusal or a CallFailure, and cancelling it stops the query. */
     public Future<Page> run(CheckedQuery query, EventLoop loop, long deadlineNanos) {
-        return new Call(cluster, catalog, settings, query, loop, deadlineNanos).start();
+        return new Call(cluster, catalog, failureLog, settings, query, loop, deadlineNanos).start();
     }
 
     /** The command that {@link #run} would send. */
