@@ -50,6 +50,9 @@ final class Call extends DefaultPromise<Void> implements Pool.Borrower, Connecti
     private int retries;
     private int overloadRetries;
 
+    /** MongoDB's last error, or zero once a later command has been sent. */
+    private int errorCode;
+
     /** A wait for a route, or a pause before a retry. */
     private @Nullable Future<?> pending;
 
@@ -176,6 +179,9 @@ final class Call extends DefaultPromise<Void> implements Pool.Borrower, Connecti
 
     @Override
     public void onNoLease(WireFailure failure) {
+        if (failure.code() != 0) {
+            errorCode = failure.code();
+        }
         if (failure.step() == Step.LOGIN) {
             fail(Failures.loginRefused());
         } else if (System.nanoTime() - patienceNanos >= 0) {
@@ -188,6 +194,7 @@ final class Call extends DefaultPromise<Void> implements Pool.Borrower, Connecti
 
     private void send(Request request, Bounds bounds) {
         awaitingReply = true;
+        errorCode = 0;
         Objects.requireNonNull(lease).connection.send(request, bounds, capacity, this);
     }
 
@@ -238,16 +245,30 @@ final class Call extends DefaultPromise<Void> implements Pool.Borrower, Connecti
 
     private void onError(ErrorReply error) {
         Route chosen = Objects.requireNonNull(route);
+        errorCode = error.code();
         if (error.isStateChange()) {
             calls.topology().onErrorReply(chosen.server(), Objects.requireNonNull(lease).generation, error);
         }
-        if (error.isOverload()) {
+        if (error.isLoggedOut() && chosen.server().logsIn()) {
+            logInAgain(chosen.server());
+        } else if (error.isOverload()) {
+            chosen.server().complain("is overloaded: " + error.summary());
             backOff(error);
         } else if (error.isRetryable()) {
-            chosen.server().logTransient(error);
+            chosen.server().complain("cannot take reads for now: " + error.summary());
             retryRead();
         } else {
             fail(error.isTimeout() ? Failures.timeout() : error.toServerError());
+        }
+    }
+
+    /** The command was refused before it started, so sending it again is no retry of the read. */
+    private void logInAgain(Server server) {
+        server.onLoggedOut(Objects.requireNonNull(lease));
+        if (cursorId != 0) {
+            fail(Failures.interrupted());
+        } else {
+            retry(false, nextPauseMs());
         }
     }
 
@@ -326,7 +347,8 @@ final class Call extends DefaultPromise<Void> implements Pool.Borrower, Connecti
 
     private void fail(Throwable failure) {
         end();
-        tryFailure(failure);
+        tryFailure(
+                failure instanceof CallFailure known && known.code().isEmpty() ? known.withCode(errorCode) : failure);
     }
 
     /** Frees everything before the outcome is known, so that a listener's next call finds the connection idle. */
@@ -350,13 +372,13 @@ final class Call extends DefaultPromise<Void> implements Pool.Borrower, Connecti
         if (lease == null) {
             return;
         }
-        Pool pool = Objects.requireNonNull(route).server().pool;
+        Server server = Objects.requireNonNull(route).server();
         if (awaitingReply) {
-            Cleanup.abandon(pool, lease, loop);
+            Cleanup.abandon(server, lease, loop);
         } else if (cursorId != 0) {
-            Cleanup.killCursor(pool, lease, command.database(), cursorCollection, cursorId);
+            Cleanup.killCursor(server, lease, command.database(), cursorCollection, cursorId);
         } else {
-            pool.release(lease);
+            server.pool.release(lease);
         }
         lease = null;
         awaitingReply = false;

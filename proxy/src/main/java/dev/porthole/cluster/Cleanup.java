@@ -1,5 +1,6 @@
 package dev.porthole.cluster;
 
+import dev.porthole.command.Blame;
 import dev.porthole.wire.ErrorReply;
 import dev.porthole.wire.Request;
 import dev.porthole.wire.WireFailure;
@@ -21,29 +22,29 @@ final class Cleanup implements Pool.Borrower {
     /** A server that is gone for longer is left to its own timeouts. */
     private static final int MAX_FAILURES = 120;
 
-    private final Pool pool;
+    private final Server server;
     private final EventLoop loop;
     private final BsonDocument session;
     private int kills;
     private int failures;
 
-    private Cleanup(Pool pool, EventLoop loop, BsonDocument session) {
-        this.pool = pool;
+    private Cleanup(Server server, EventLoop loop, BsonDocument session) {
+        this.server = server;
         this.loop = loop;
         this.session = session;
     }
 
     /** Kills a cursor on the connection that opened it, as a load balancer requires, and then returns that. */
-    static void killCursor(Pool pool, Lease lease, String database, String collection, long cursorId) {
+    static void killCursor(Server server, Lease lease, String database, String collection, long cursorId) {
         BsonDocument command = new BsonDocument("killCursors", new BsonString(collection))
                 .append("cursors", new BsonArray(List.of(new BsonInt64(cursorId))));
         lease.connection
                 .ask(new Request(database, command).with(lease.sessionField))
                 .whenComplete((reply, failure) -> {
                     if (failure == null && ErrorReply.isOk(reply)) {
-                        pool.release(lease);
+                        server.pool.release(lease);
                     } else {
-                        abandon(pool, lease, lease.connection.loop());
+                        abandon(server, lease, lease.connection.loop());
                     }
                 });
     }
@@ -52,15 +53,15 @@ final class Cleanup implements Pool.Borrower {
      * Stops a command that is under way. MongoDB notices a closed socket only during some commands, and keeps the
      * cursor, so the session is killed too, from another connection.
      */
-    static void abandon(Pool pool, Lease lease, EventLoop loop) {
+    static void abandon(Server server, Lease lease, EventLoop loop) {
         lease.connection.close();
         if (!lease.session.isEmpty()) {
-            new Cleanup(pool, loop, lease.session).borrow();
+            new Cleanup(server, loop, lease.session).borrow();
         }
     }
 
     private void borrow() {
-        Lease idle = pool.acquire(this, true);
+        Lease idle = server.pool.acquire(this, true);
         if (idle != null) {
             onLease(idle);
         }
@@ -75,19 +76,45 @@ final class Cleanup implements Pool.Borrower {
     public void onLease(Lease lease) {
         BsonDocument command = new BsonDocument("killSessions", new BsonArray(List.of(session)));
         lease.connection.ask(new Request("admin", command)).whenComplete((reply, failure) -> {
-            pool.release(lease);
-            afterAttempt(failure == null);
+            ErrorReply refusal = failure != null || ErrorReply.isOk(reply) ? null : new ErrorReply(reply);
+            boolean loggedOut = refusal != null && refusal.isLoggedOut() && server.logsIn();
+            if (loggedOut) {
+                server.onLoggedOut(lease);
+            }
+            server.pool.release(lease);
+            if (failure != null || loggedOut) {
+                afterFailure();
+            } else if (refusal != null) {
+                afterRefusal(refusal);
+            } else if (++kills < KILLS) {
+                tryLater();
+            }
         });
     }
 
     @Override
     public void onNoLease(WireFailure failure) {
-        afterAttempt(false);
+        afterFailure();
     }
 
-    private void afterAttempt(boolean answered) {
-        boolean again = answered ? ++kills < KILLS : ++failures < MAX_FAILURES;
-        if (again && !pool.isClosed() && !loop.isShuttingDown()) {
+    private void afterRefusal(ErrorReply refusal) {
+        server.complain("refused killSessions: " + refusal.summary()
+                + ". A query whose call has ended may run on until its time limit.");
+        // A server that forbids or lacks the command would say the same to every further try.
+        boolean lasting = refusal.blame() == Blame.FORBIDDEN || refusal.blame() == Blame.QUERY;
+        if (!lasting || refusal.isRetryable() || refusal.isOverload() || refusal.isTimeout()) {
+            afterFailure();
+        }
+    }
+
+    private void afterFailure() {
+        if (++failures < MAX_FAILURES) {
+            tryLater();
+        }
+    }
+
+    private void tryLater() {
+        if (!server.pool.isClosed() && !loop.isShuttingDown()) {
             loop.schedule(this::borrow, PAUSE_SECONDS, TimeUnit.SECONDS);
         }
     }

@@ -5,7 +5,6 @@ import dev.porthole.command.Deployment;
 import dev.porthole.command.Rows;
 import dev.porthole.guard.GuardedCommand;
 import dev.porthole.wire.Connector;
-import dev.porthole.wire.Tls;
 import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
 import io.netty.util.concurrent.Future;
@@ -14,7 +13,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.LongAdder;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -23,21 +21,20 @@ public final class Cluster implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Cluster.class);
 
     private final LongAdder gateRefusals = new LongAdder();
-    private final Duration connectTimeout;
-    private final List<String> compressors;
-    private final @Nullable Tls tls;
+    private final Secrets secrets;
     private final int poolSize;
     private final Topology topology;
     private final Calls calls;
 
     private Cluster(ClusterUri uri, Duration connectTimeout, EventLoopGroup group) {
-        this.connectTimeout = connectTimeout;
-        compressors = uri.options().compressors();
-        tls = uri.usesTls() ? uri.options().loadTls() : null;
+        secrets = new Secrets(uri, connectTimeout, gateRefusals);
         poolSize = uri.maxPoolSize();
         topology = new Topology(group);
         calls = new Calls(topology, uri, connectTimeout);
         uri.options().warnings().forEach(warning -> LOG.warn("MONGODB_URI: {}", warning));
+        if (uri.usesTls() && !uri.options().checksIdentity()) {
+            LOG.warn("MONGODB_URI: the server's identity is not fully checked, so the connection can be intercepted");
+        }
     }
 
     /**
@@ -63,15 +60,32 @@ public final class Cluster implements AutoCloseable {
     }
 
     private void connect(ClusterUri uri, List<ServerAddress> seeds) {
-        topology.start(
-                uri,
-                new Discovery(uri, seeds),
-                new Connector(uri.connectionSettings(connectTimeout, compressors, tls), gateRefusals));
+        // Under the lock, so that newer secrets are never offered ahead of the first.
+        synchronized (secrets) {
+            topology.start(uri, new Discovery(uri, seeds), secrets.start(uri));
+        }
+    }
+
+    /**
+     * Takes the login and the PEM files' names of another connection string, from the next {@link #renewSecrets} on.
+     *
+     * @throws IllegalArgumentException if it is not to be used, with a reason that holds no secret
+     */
+    public void replaceUri(String uri) {
+        secrets.replaceUri(uri);
+    }
+
+    /** Reads the PEM files, which blocks, and offers the servers whatever has changed. For one thread only. */
+    public void renewSecrets() {
+        Connector changed = secrets.changed();
+        if (changed != null) {
+            topology.offer(changed);
+        }
     }
 
     /**
      * Runs a command, and calls {@code rows} and completes on {@code loop}. Cancelling stops the operation in MongoDB.
-     * Fails with a {@code CallFailure}, or with a {@code ServerError} for an error of the command itself.
+     * Fails with a {@code CallFailure}, or with a {@code ServerError} for an error that it is no use to retry.
      */
     public Future<Void> run(GuardedCommand command, Rows rows, EventLoop loop, long deadlineNanos) {
         return calls.start(command, rows, loop, deadlineNanos);

@@ -29,6 +29,7 @@ final class ClusterUri {
 
     private final String withoutOptions;
     private final UriOptions options;
+    private final List<String> txtRecords;
     private final ConnectionString parsed;
 
     static ClusterUri parse(String uri) {
@@ -51,6 +52,7 @@ final class ClusterUri {
     private ClusterUri(String withoutOptions, UriOptions options, List<String> txtRecords) {
         this.withoutOptions = withoutOptions;
         this.options = options;
+        this.txtRecords = txtRecords;
         try {
             parsed = new ConnectionString(withoutOptions + "?" + options.delegated(), (name, type) -> txtRecords);
         } catch (IllegalArgumentException | UnsupportedOperationException | MongoException invalid) {
@@ -93,14 +95,27 @@ final class ClusterUri {
         return options.usesTls(isSrv());
     }
 
-    ConnectionSettings connectionSettings(Duration timeout, List<String> compressors, @Nullable Tls tls) {
+    ConnectionSettings connectionSettings(
+            Duration timeout, List<String> compressors, @Nullable Tls tls, @Nullable MongoCredential credential) {
         return new ConnectionSettings(
-                timeout, applicationName(), isLoadBalanced(), compressors, options.zlibLevel(), tls, credential());
+                timeout, applicationName(), isLoadBalanced(), compressors, options.zlibLevel(), tls, credential);
     }
 
     @Nullable
     MongoCredential credential() {
         return parsed.getCredential();
+    }
+
+    /** The login under the TXT record that was looked up for {@code resolved}, which may name its authSource. */
+    @Nullable
+    MongoCredential credentialAmid(ClusterUri resolved) {
+        return (resolved.txtRecords.isEmpty() ? this : withTxtRecords(resolved.txtRecords)).credential();
+    }
+
+    boolean differsOnlyInSecrets(ClusterUri other) {
+        return isSrv() == other.isSrv()
+                && hosts().equals(other.hosts())
+                && options.withoutSecrets().equals(other.options.withoutSecrets());
     }
 
     String applicationName() {

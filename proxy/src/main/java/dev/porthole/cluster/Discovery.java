@@ -7,40 +7,47 @@ import com.mongodb.connection.ServerType;
 import com.mongodb.connection.TopologyVersion;
 import dev.porthole.wire.ErrorReply;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
-import org.bson.types.ObjectId;
 import org.jspecify.annotations.Nullable;
 
 /** Which servers make up the deployment: the state machine of MongoDB's discovery specification, with no I/O. */
 final class Discovery {
-    /** From MongoDB 6.0 on, the election outranks the configuration's version. */
-    private static final int ELECTION_FIRST_WIRE_VERSION = 17;
-
     private final Map<ServerAddress, ServerDescription> servers = new LinkedHashMap<>();
-    private final boolean direct;
+    private final Elections elections = new Elections();
+    private final ClusterUri uri;
+    private final List<ServerAddress> seeds;
     private final boolean singleSeed;
     private ClusterType type;
     private @Nullable String setName;
-    private @Nullable ObjectId maxElectionId;
-    private @Nullable Integer maxSetVersion;
     private @Nullable String lastRejection;
+    private @Nullable ServerAddress doubted;
+    private int rebuilds;
 
     Discovery(ClusterUri uri, List<ServerAddress> seeds) {
-        direct = uri.isDirect();
+        this.uri = uri;
+        this.seeds = seeds;
         setName = uri.replicaSet();
+        type = declaredType(uri);
         if (uri.isLoadBalanced()) {
-            type = ClusterType.LOAD_BALANCED;
             servers.put(seeds.get(0), Descriptions.loadBalancer(seeds.get(0)));
         } else {
-            type = direct ? ClusterType.STANDALONE : setName == null ? ClusterType.UNKNOWN : ClusterType.REPLICA_SET;
             seeds.forEach(this::add);
         }
         singleSeed = servers.size() == 1;
+    }
+
+    private static ClusterType declaredType(ClusterUri uri) {
+        if (uri.isLoadBalanced()) {
+            return ClusterType.LOAD_BALANCED;
+        }
+        if (uri.isDirect()) {
+            return ClusterType.STANDALONE;
+        }
+        return uri.replicaSet() == null ? ClusterType.UNKNOWN : ClusterType.REPLICA_SET;
     }
 
     /** {@code STANDALONE} stands for any single server, a member that is connected to directly included. */
@@ -61,6 +68,31 @@ final class Discovery {
     @Nullable
     String lastRejection() {
         return lastRejection;
+    }
+
+    /** Whether a server says that it is the primary, and is not believed. */
+    boolean doubtsAPrimary() {
+        return doubted != null && servers.containsKey(doubted);
+    }
+
+    /** How often the replica set has turned out to count its elections anew. */
+    int rebuilds() {
+        return rebuilds;
+    }
+
+    /**
+     * Goes back to the seeds if no member answers, and says whether it did. The specification drops a server for good,
+     * but a set that is being rebuilt can start as standalones, and come back under other names.
+     */
+    boolean reseed() {
+        if (servers.isEmpty()) {
+            type = declaredType(uri);
+            setName = uri.replicaSet();
+        } else if (type != ClusterType.REPLICA_SET || servers.values().stream().anyMatch(ServerDescription::isOk)) {
+            return false;
+        }
+        seeds.forEach(this::add);
+        return true;
     }
 
     /** Takes the hosts of a new SRV answer. */
@@ -89,6 +121,11 @@ final class Discovery {
             return;
         }
         servers.put(address, server);
+        elections.hear(server);
+        if (address.equals(doubted)) {
+            doubted = null;
+            lastRejection = null;
+        }
         if (!server.isOk()) {
             return;
         }
@@ -101,7 +138,7 @@ final class Discovery {
             };
         }
         if (type == ClusterType.STANDALONE) {
-            if (direct && setName != null && !setName.equals(server.getSetName())) {
+            if (uri.isDirect() && setName != null && !setName.equals(server.getSetName())) {
                 lastRejection = address + " is not a member of the replica set " + setName;
                 servers.put(address, Descriptions.unknown(address));
             }
@@ -138,8 +175,10 @@ final class Discovery {
 
     private void updatePrimary(ServerDescription primary) {
         ServerAddress address = primary.getAddress();
-        if (!acceptElection(primary)) {
+        if (!elections.accept(primary) && !acceptAsRebuilt(primary)) {
             servers.put(address, Descriptions.unknown(address));
+            doubted = address;
+            lastRejection = address + " is the primary of an older election than one seen before";
             return;
         }
         servers.replaceAll((other, description) ->
@@ -150,30 +189,17 @@ final class Discovery {
         }
     }
 
-    /** Whether a primary is the newest that has been seen. */
-    private boolean acceptElection(ServerDescription primary) {
-        ObjectId electionId = primary.getElectionId();
-        Integer setVersion = primary.getSetVersion();
-        int byElection = Objects.compare(electionId, maxElectionId, Comparator.nullsFirst(ObjectId::compareTo));
-        int byVersion = Objects.compare(setVersion, maxSetVersion, Comparator.nullsFirst(Integer::compareTo));
-        if (primary.getMaxWireVersion() >= ELECTION_FIRST_WIRE_VERSION) {
-            if (byElection < 0 || (byElection == 0 && byVersion < 0)) {
-                return false;
-            }
-            maxElectionId = electionId;
-            maxSetVersion = setVersion;
+    private boolean acceptAsRebuilt(ServerDescription primary) {
+        if (servers.values().stream().filter(ServerDescription::isPrimary).count() > 1) {
+            return false;
+        }
+        if (elections.acceptAsRebuilt(primary)) {
+            rebuilds++;
             return true;
         }
-        if (electionId != null && setVersion != null) {
-            if (maxElectionId != null && (byVersion < 0 || (byVersion == 0 && byElection < 0))) {
-                return false;
-            }
-            maxElectionId = electionId;
-        }
-        if (byVersion > 0) {
-            maxSetVersion = setVersion;
-        }
-        return true;
+        // Those who could vouch for it may all be new.
+        peers(primary).forEach(this::add);
+        return false;
     }
 
     private static List<ServerAddress> peers(ServerDescription member) {

@@ -3,7 +3,6 @@ package dev.porthole.cluster;
 import com.mongodb.ServerAddress;
 import com.mongodb.connection.ServerDescription;
 import dev.porthole.wire.Connection;
-import dev.porthole.wire.Connector;
 import dev.porthole.wire.ErrorReply;
 import dev.porthole.wire.Request;
 import dev.porthole.wire.WireFailure;
@@ -22,7 +21,7 @@ final class Monitor {
     private static final long MIN_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(ClusterUri.MIN_HEARTBEAT_MS);
 
     private final ServerAddress address;
-    private final Connector connector;
+    private final Dialer dialer;
     private final EventLoop loop;
     private final int heartbeatMs;
     private final Consumer<ServerDescription> report;
@@ -36,14 +35,9 @@ final class Monitor {
     private boolean hurried;
     private volatile boolean closed;
 
-    Monitor(
-            ServerAddress address,
-            Connector connector,
-            EventLoop loop,
-            int heartbeatMs,
-            Consumer<ServerDescription> report) {
+    Monitor(ServerAddress address, Dialer dialer, EventLoop loop, int heartbeatMs, Consumer<ServerDescription> report) {
         this.address = address;
-        this.connector = connector;
+        this.dialer = dialer;
         this.loop = loop;
         this.heartbeatMs = heartbeatMs;
         this.report = report;
@@ -101,7 +95,7 @@ final class Monitor {
     }
 
     private CompletableFuture<ServerDescription> connect() {
-        return connector.openForMonitoring(address, loop).thenApply(opened -> {
+        return dialer.openForMonitoring(loop).thenApply(opened -> {
             connection = opened;
             // A server that dies closes its sockets, which is news long before the next heartbeat.
             opened.whenClosed(this::checkSoon);
@@ -118,7 +112,7 @@ final class Monitor {
 
     private ServerDescription describe(BsonDocument answer, long elapsedNanos) {
         if (!ErrorReply.isOk(answer)) {
-            throw new WireFailure(Step.HELLO, new ErrorReply(answer).summary());
+            throw new WireFailure(Step.HELLO, new ErrorReply(answer));
         }
         roundTripNanos = Selection.averageRoundTrip(roundTripNanos, elapsedNanos);
         return Descriptions.of(address, answer, roundTripNanos);

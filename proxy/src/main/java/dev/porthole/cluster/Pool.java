@@ -1,8 +1,6 @@
 package dev.porthole.cluster;
 
-import com.mongodb.ServerAddress;
 import dev.porthole.wire.Connection;
-import dev.porthole.wire.Connector;
 import dev.porthole.wire.WireFailure;
 import dev.porthole.wire.WireFailure.Step;
 import io.netty.channel.EventLoop;
@@ -36,8 +34,7 @@ final class Pool {
         void onConnectFailure(WireFailure failure);
     }
 
-    private final ServerAddress address;
-    private final Connector connector;
+    private final Dialer dialer;
     private final ClusterUri uri;
     private final EventLoop home;
     private final Observer observer;
@@ -52,10 +49,9 @@ final class Pool {
     private boolean closed;
 
     /** @param home where connections are opened for a borrower whose loop has no sockets */
-    Pool(ServerAddress address, Connector connector, ClusterUri uri, EventLoop home, Observer observer) {
+    Pool(Dialer dialer, ClusterUri uri, EventLoop home, Observer observer) {
         this.home = home;
-        this.address = address;
-        this.connector = connector;
+        this.dialer = dialer;
         this.uri = uri;
         this.observer = observer;
     }
@@ -83,6 +79,11 @@ final class Pool {
         }
         growForWaiting();
         return null;
+    }
+
+    /** An idle connection, or null. Nothing is opened or queued for it. */
+    synchronized @Nullable Lease acquireIdle() {
+        return idle.isEmpty() ? null : idle.remove(idle.size() - 1);
     }
 
     synchronized void forget(Borrower borrower) {
@@ -121,6 +122,20 @@ final class Pool {
         List<Lease> doomed = List.copyOf(interrupt ? all : idle);
         refuseWaiting(reason);
         doomed.forEach(this::discard);
+    }
+
+    /**
+     * Replaces the connections of a generation without failing anyone: busy ones finish their work, and those who wait
+     * get new ones. False if that generation has been replaced already.
+     */
+    synchronized boolean renew(int outdated) {
+        if (outdated != generation) {
+            return false;
+        }
+        generation++;
+        List.copyOf(idle).forEach(this::discard);
+        connect(home);
+        return true;
     }
 
     synchronized void close(boolean interrupt) {
@@ -164,14 +179,15 @@ final class Pool {
         }
         connecting++;
         int began = generation;
-        loop.execute(() -> connector.openForCalls(address, loop).whenComplete((connection, failure) -> {
+        List<Borrower> present = List.copyOf(waiting);
+        loop.execute(() -> dialer.openForCalls(loop).whenComplete((connection, failure) -> {
             if (failure == null) {
                 observer.onConnected(connection);
                 adopt(new Lease(connection, began));
             } else {
                 WireFailure cause = WireFailure.of(Step.HELLO, failure);
                 observer.onConnectFailure(cause);
-                giveUp(cause);
+                giveUp(cause, present);
             }
         }));
     }
@@ -188,11 +204,22 @@ final class Pool {
     }
 
     /** Those who wait are better off choosing again, unless a working connection will come back to them. */
-    private synchronized void giveUp(WireFailure cause) {
+    private synchronized void giveUp(WireFailure cause, List<Borrower> present) {
         connecting--;
-        if (all.isEmpty()) {
-            refuseWaiting(cause);
+        if (!all.isEmpty()) {
+            return;
         }
+        if (cause.step() != Step.LOGIN) {
+            refuseWaiting(cause);
+            return;
+        }
+        // A refused login ends a call, and the account may have been mended before the later ones came.
+        for (Borrower borrower : present) {
+            if (waiting.remove(borrower)) {
+                refuse(borrower, cause);
+            }
+        }
+        growForWaiting();
     }
 
     private synchronized void onClosed(Lease lease) {

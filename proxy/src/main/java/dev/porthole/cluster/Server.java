@@ -3,10 +3,14 @@ package dev.porthole.cluster;
 import com.mongodb.ServerAddress;
 import dev.porthole.wire.Connection;
 import dev.porthole.wire.Connector;
-import dev.porthole.wire.ErrorReply;
+import dev.porthole.wire.Request;
 import dev.porthole.wire.WireFailure;
 import io.netty.channel.EventLoop;
 import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import org.bson.BsonArray;
+import org.bson.BsonDocument;
+import org.bson.BsonInt32;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -19,18 +23,39 @@ final class Server implements Pool.Observer {
     final Pool pool;
     final Monitor monitor;
     private final Topology topology;
+    private final Dialer dialer;
+    private final EventLoop loop;
+    private final Complaints complaints = new Complaints(LOG);
+    private final long loginCheckPauseNanos;
+
+    /** Guarded by the topology. */
+    private long nextLoginCheckNanos;
 
     /** Why the last attempt to add to the pool failed, if it did. */
     private volatile @Nullable WireFailure connectFailure;
 
     private @Nullable String lastLogged;
-    private int lastLoggedCode;
 
     Server(ServerAddress address, Topology topology, Connector connector, ClusterUri uri, EventLoop loop) {
         this.address = address;
         this.topology = topology;
-        pool = new Pool(address, connector, uri, loop, this);
-        monitor = new Monitor(address, connector, loop, uri.heartbeatMs(), found -> topology.onChecked(this, found));
+        this.loop = loop;
+        // Less than a heartbeat, so that none is skipped. Upkeep can come far more often.
+        loginCheckPauseNanos = TimeUnit.MILLISECONDS.toNanos(uri.heartbeatMs()) / 2;
+        nextLoginCheckNanos = System.nanoTime() + loginCheckPauseNanos;
+        dialer = new Dialer(address, connector, this::onSecretsAccepted);
+        pool = new Pool(dialer, uri, loop, this);
+        monitor = new Monitor(address, dialer, loop, uri.heartbeatMs(), found -> topology.onChecked(this, found));
+    }
+
+    /** The former account or certificate is likely to be withdrawn next. */
+    private void onSecretsAccepted(Connector connector) {
+        pool.renew(pool.generation());
+        topology.onSecretsAccepted(connector);
+    }
+
+    boolean logsIn() {
+        return dialer.logsIn();
     }
 
     /** False while the server answers its monitor but will not take a connection for calls. */
@@ -52,12 +77,54 @@ final class Server implements Pool.Observer {
         topology.onConnectFailure(this, failure);
     }
 
-    /** Logs an error that calls retry, once for as long as it repeats. */
-    synchronized void logTransient(ErrorReply error) {
-        if (error.code() != lastLoggedCode) {
-            lastLoggedCode = error.code();
-            LOG.warn("MongoDB at {} cannot take reads for now: {}", address, error.summary());
+    /** Has the pool log in again. */
+    void onLoggedOut(Lease lease) {
+        if (pool.renew(lease.generation)) {
+            complain("has logged Porthole out, as it does when an account is dropped. Logging in again.");
         }
+    }
+
+    void offer(Connector connector) {
+        dialer.offer(connector);
+    }
+
+    /** The upkeep of a server that takes reads. */
+    void maintain() {
+        pool.maintain(loop);
+        long now = System.nanoTime();
+        if (now - nextLoginCheckNanos >= 0) {
+            nextLoginCheckNanos = now + loginCheckPauseNanos;
+            tryNewSecrets();
+            checkLogin();
+        }
+    }
+
+    void tryNewSecrets() {
+        if (!loop.isShuttingDown()) {
+            loop.execute(() -> dialer.tryNewest(loop));
+        }
+    }
+
+    /** Without this, a Porthole that gets no calls would stay ready after its account was dropped. */
+    private void checkLogin() {
+        Lease lease = dialer.logsIn() ? pool.acquireIdle() : null;
+        if (lease == null) {
+            return;
+        }
+        lease.connection
+                .ask(new Request("admin", new BsonDocument("connectionStatus", new BsonInt32(1))))
+                .whenComplete((status, failure) -> {
+                    if (failure == null
+                            && status.get("authInfo") instanceof BsonDocument info
+                            && new BsonArray().equals(info.get("authenticatedUsers"))) {
+                        onLoggedOut(lease);
+                    }
+                    pool.release(lease);
+                });
+    }
+
+    void complain(String predicate) {
+        complaints.warn("MongoDB at " + address + " " + predicate);
     }
 
     /** Logs a failure once, however often it repeats, and then its end. */

@@ -1,5 +1,7 @@
 package dev.porthole.cluster;
 
+import static java.util.Objects.requireNonNull;
+
 import com.mongodb.ServerAddress;
 import com.mongodb.connection.ClusterType;
 import com.mongodb.connection.ServerDescription;
@@ -38,7 +40,7 @@ final class Topology {
     /** A server that speaks only later versions has dropped something that is relied on here. */
     static final int NEWEST_WIRE_VERSION = 25;
 
-    private record Started(ClusterUri uri, Connector connector, Discovery discovery, Selection selection) {}
+    private record Started(ClusterUri uri, Discovery discovery, Selection selection) {}
 
     /** Monitors and timers live here. */
     private final EventLoop loop;
@@ -49,6 +51,11 @@ final class Topology {
 
     /** Null until an SRV name has been looked up. */
     private @Nullable Started started;
+
+    /** The last secrets that a server accepted, and the newest. A server that is found later gets both. */
+    private @Nullable Connector accepted;
+
+    private @Nullable Connector offered;
 
     /** What is behind a load balancer, known from the first connection through it. */
     private @Nullable ServerDescription balanced;
@@ -66,11 +73,35 @@ final class Topology {
 
     synchronized void start(ClusterUri uri, Discovery discovery, Connector connector) {
         Selection selection = new Selection(uri.readPreference(), uri.heartbeatMs(), uri.localThresholdMs());
-        started = new Started(uri, connector, discovery, selection);
+        started = new Started(uri, discovery, selection);
+        accepted = connector;
+        offered = connector;
         publish();
-        if (uri.isLoadBalanced() && !closed) {
+        if (closed) {
+            return;
+        }
+        if (uri.isLoadBalanced()) {
             // Behind a balancer there is no monitor to drive the pool's upkeep.
             upkeep = loop.scheduleWithFixedDelay(this::maintainPools, 0, 1, TimeUnit.SECONDS);
+        } else {
+            upkeep = loop.scheduleWithFixedDelay(
+                    this::reseed, uri.heartbeatMs(), uri.heartbeatMs(), TimeUnit.MILLISECONDS);
+        }
+    }
+
+    synchronized void offer(Connector connector) {
+        offered = connector;
+        servers.values().forEach(server -> server.offer(connector));
+        routes.forEach(route -> route.server().tryNewSecrets());
+    }
+
+    synchronized void onSecretsAccepted(Connector connector) {
+        accepted = connector;
+    }
+
+    private synchronized void reseed() {
+        if (started != null && started.discovery().reseed()) {
+            publish();
         }
     }
 
@@ -143,15 +174,7 @@ final class Topology {
         if (started == null || closed || !routes.isEmpty()) {
             return;
         }
-        Discovery discovery = started.discovery();
-        List<String> seen = new ArrayList<>();
-        discovery.servers().forEach((address, server) -> seen.add(address + " is " + server.getType()));
-        if (discovery.lastRejection() != null) {
-            seen.add(discovery.lastRejection());
-        }
-        complain("No suitable server for read preference " + started.uri().readPreference() + ": "
-                + String.join("; ", seen) + ". Check readPreference and replicaSet in MONGODB_URI. If the members'"
-                + " own names cannot be reached from here, set directConnection=true.");
+        complain(Shortage.describe(started.discovery(), started.uri().readPreference()));
     }
 
     private void complain(String complaint) {
@@ -165,7 +188,14 @@ final class Topology {
         if (started == null || server(server.address) != server) {
             return;
         }
+        int rebuilds = started.discovery().rebuilds();
         started.discovery().update(description);
+        if (started.discovery().rebuilds() > rebuilds) {
+            LOG.warn(
+                    "The replica set {} was rebuilt or restored: most members follow {}, whose election is older than one seen before. It is used from now on.",
+                    description.getSetName(),
+                    server.address);
+        }
         publish();
         if (description.getException() instanceof WireFailure failure) {
             server.log(failure);
@@ -173,7 +203,7 @@ final class Topology {
         }
         for (Route route : routes) {
             if (route.server() == server) {
-                server.pool.maintain(loop);
+                server.maintain();
             }
         }
         if (routes.isEmpty()) {
@@ -196,7 +226,7 @@ final class Topology {
         if (failure.step() != Step.LOGIN) {
             checkSoon(server);
         } else if (routes.isEmpty()) {
-            failWaiting(Failures.loginRefused());
+            failWaiting(Failures.loginRefused().withCode(failure.code()));
         }
     }
 
@@ -285,7 +315,7 @@ final class Topology {
     }
 
     private synchronized void maintainPools() {
-        servers.values().forEach(server -> server.pool.maintain(loop));
+        servers.values().forEach(Server::maintain);
     }
 
     private void publish() {
@@ -342,7 +372,8 @@ final class Topology {
         }
         for (ServerAddress address : addresses) {
             if (!servers.containsKey(address)) {
-                Server server = new Server(address, this, state.connector(), state.uri(), loop);
+                Server server = new Server(address, this, requireNonNull(accepted), state.uri(), loop);
+                server.offer(requireNonNull(offered));
                 servers.put(address, server);
                 if (!state.uri().isLoadBalanced()) {
                     server.monitor.start();

@@ -4,7 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.porthole.wire.Compressor;
 import dev.porthole.wire.Tls;
-import java.io.File;
+import dev.porthole.wire.TlsFiles;
+import dev.porthole.wire.TlsFiles.PemFile;
 import java.net.URLDecoder;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -154,22 +155,41 @@ final class UriOptions {
         return enabled;
     }
 
-    Tls loadTls() {
-        boolean checksCertificate = !flag("tlsInsecure") && !flag("tlsAllowInvalidCertificates");
-        boolean checksHostName = !flag("tlsAllowInvalidHostnames");
-        if (!checksCertificate || !checksHostName) {
-            warnings.add("the server's identity is not fully checked, so the connection can be intercepted");
-        }
-        String password = text("tlsCertificateKeyFilePassword");
-        require(
-                password == null || hasClientCertificate(),
-                "tlsCertificateKeyFilePassword needs tlsCertificateKeyFile");
-        return new Tls(file("tlsCAFile"), file("tlsCertificateKeyFile"), password, checksCertificate, checksHostName);
+    TlsFiles readTlsFiles() {
+        return new TlsFiles(file("tlsCAFile"), file("tlsCertificateKeyFile"), text("tlsCertificateKeyFilePassword"));
     }
 
-    private @Nullable File file(String name) {
+    private @Nullable PemFile file(String name) {
         String path = text(name);
-        return path == null ? null : new File(path);
+        return path == null ? null : PemFile.read(path);
+    }
+
+    /** The checks are those of these options, whichever string named the files. */
+    Tls loadTls(TlsFiles files) {
+        require(
+                files.keyPassword() == null || files.identity() != null,
+                "tlsCertificateKeyFilePassword needs tlsCertificateKeyFile");
+        return new Tls(files, checksCertificate(), checksHostName());
+    }
+
+    boolean checksIdentity() {
+        return checksCertificate() && checksHostName();
+    }
+
+    private boolean checksCertificate() {
+        return !flag("tlsInsecure") && !flag("tlsAllowInvalidCertificates");
+    }
+
+    private boolean checksHostName() {
+        return !flag("tlsAllowInvalidHostnames");
+    }
+
+    /** All but the options of the login and the PEM files. */
+    Map<String, String> withoutSecrets() {
+        Map<String, String> others = new HashMap<>(values);
+        others.keySet().removeAll(TLS_FILES);
+        others.keySet().removeAll(names("authMechanism authSource"));
+        return others;
     }
 
     @Nullable

@@ -33,6 +33,7 @@ final class HousekeepingRules {
             "saslStart", new Row(INT32, Map.of("mechanism", STRING, "payload", BINARY, "options", DOCUMENT)),
             "saslContinue", new Row(INT32, Map.of("conversationId", INT32, "payload", BINARY)),
             "authenticate", new Row(INT32, Map.of("mechanism", STRING, "user", STRING)),
+            "connectionStatus", new Row(INT32, Map.of()),
             "getMore", new Row(INT64, Map.of("collection", STRING, "lsid", DOCUMENT)),
             "killCursors", new Row(STRING, Map.of("cursors", ARRAY, "lsid", DOCUMENT)),
             "killSessions", new Row(ARRAY, Map.of()));

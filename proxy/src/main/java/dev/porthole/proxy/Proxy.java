@@ -127,6 +127,20 @@ public final class Proxy implements AutoCloseable {
         return new Inspector(cluster, new OwnCommands(settings.queryTimeout().toMillis()), loops.next());
     }
 
+    /**
+     * Takes the login and the PEM files' names of another connection string, from the next {@link #renewSecrets} on.
+     *
+     * @throws IllegalArgumentException if it is not to be used, with a reason that holds no secret
+     */
+    public void replaceUri(String uri) {
+        cluster.replaceUri(uri);
+    }
+
+    /** Reads the PEM files, which blocks. What has changed is used once MongoDB accepts it. For one thread only. */
+    public void renewSecrets() {
+        cluster.renewSecrets();
+    }
+
     public boolean isReady() {
         return cluster.isReady();
     }

@@ -39,6 +39,10 @@ public final class Connector {
         this.login = credential == null ? null : new Login(credential);
     }
 
+    public boolean logsIn() {
+        return login != null;
+    }
+
     /** A connection that has been greeted and no more. */
     public CompletableFuture<Connection> openForMonitoring(ServerAddress address, EventLoop loop) {
         return open(address, loop, false);
@@ -117,7 +121,7 @@ public final class Connector {
         long start = System.nanoTime();
         return connection.ask(hello).thenApply(answer -> {
             if (!ErrorReply.isOk(answer)) {
-                throw new WireFailure(Step.HELLO, new ErrorReply(answer).summary());
+                throw new WireFailure(Step.HELLO, new ErrorReply(answer));
             }
             if (settings.loadBalanced() && !answer.containsKey("serviceId")) {
                 throw new WireFailure(Step.HELLO, "loadBalanced=true is set, but the server is not behind a balancer");

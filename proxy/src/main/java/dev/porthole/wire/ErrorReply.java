@@ -1,5 +1,6 @@
 package dev.porthole.wire;
 
+import dev.porthole.command.Blame;
 import dev.porthole.command.ServerError;
 import java.util.Set;
 import org.bson.BsonArray;
@@ -9,7 +10,12 @@ import org.bson.BsonString;
 
 /** What a reply with {@code ok: 0} says, about the command and about the server. */
 public record ErrorReply(BsonDocument document) {
-    private static final int MAX_TIME_EXPIRED = 50;
+    private static final int UNAUTHORIZED = 13;
+    private static final int REAUTHENTICATION_REQUIRED = 391;
+
+    /** The second is how mongos may report that a shard outlasted the same limit. */
+    private static final Set<Integer> TIMEOUT = Set.of(50, 202);
+
     private static final Set<Integer> SHUTDOWN = Set.of(91, 11600);
     private static final Set<Integer> ROLE_CHANGE = Set.of(189, 10058, 10107, 11602, 13435, 13436);
 
@@ -27,7 +33,20 @@ public record ErrorReply(BsonDocument document) {
     }
 
     public boolean isTimeout() {
-        return code() == MAX_TIME_EXPIRED;
+        return TIMEOUT.contains(code());
+    }
+
+    /**
+     * The connection has no login. Only the words tell that from a missing privilege, and they are matched whole, since
+     * the other message quotes the caller's query.
+     */
+    public boolean isLoggedOut() {
+        return code() == REAUTHENTICATION_REQUIRED
+                || (code() == UNAUTHORIZED && text("errmsg").matches("[Cc]ommand \\w+ requires authentication"));
+    }
+
+    public Blame blame() {
+        return Blame.of(code());
     }
 
     public boolean isShutdown() {

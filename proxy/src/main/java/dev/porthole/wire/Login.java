@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.mongodb.AuthenticationMechanism;
 import com.mongodb.MongoCredential;
+import dev.porthole.command.Blame;
 import dev.porthole.wire.WireFailure.Step;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -92,8 +93,8 @@ final class Login {
             if (!ErrorReply.isOk(reply)) {
                 ErrorReply error = new ErrorReply(reply);
                 // A server that is going down or is overloaded has not judged the credentials.
-                boolean passing = error.isRetryable() || error.isOverload();
-                throw new WireFailure(passing ? Step.HELLO : Step.LOGIN, error.summary());
+                boolean passing = error.isRetryable() || error.isOverload() || error.blame() == Blame.THROTTLED;
+                throw new WireFailure(passing ? Step.HELLO : Step.LOGIN, error);
             }
             return reply;
         });

@@ -1,7 +1,10 @@
 package dev.porthole.wire;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import com.mongodb.ServerAddress;
 import dev.porthole.pem.Pem;
+import dev.porthole.wire.TlsFiles.PemFile;
 import io.netty.channel.Channel;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
@@ -9,29 +12,18 @@ import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.ssl.SslProvider;
 import io.netty.handler.ssl.util.InsecureTrustManagerFactory;
 import io.netty.util.concurrent.Future;
-import java.io.File;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.time.Duration;
 import java.util.function.Consumer;
 import javax.net.ssl.SSLException;
-import org.jspecify.annotations.Nullable;
 
 /** TLS to MongoDB, set up from PEM files. */
 public final class Tls {
     private final SslContext context;
 
-    /**
-     * @param authorities the certificates to trust, or null for those that the JDK trusts
-     * @param identity the client's certificate chain and private key, in either order
-     * @throws IllegalArgumentException if a file cannot be used
-     */
-    public Tls(
-            @Nullable File authorities,
-            @Nullable File identity,
-            @Nullable String keyPassword,
-            boolean checksCertificate,
-            boolean checksHostName) {
+    /** Throws IllegalArgumentException if a file cannot be used. */
+    public Tls(TlsFiles files, boolean checksCertificate, boolean checksHostName) {
+        PemFile authorities = files.authorities();
+        PemFile identity = files.identity();
         SslContextBuilder builder = SslContextBuilder.forClient()
                 .sslProvider(SslProvider.JDK)
                 .endpointIdentificationAlgorithm(checksCertificate && checksHostName ? "HTTPS" : null);
@@ -48,7 +40,7 @@ public final class Tls {
                     identity,
                     "must hold a PEM certificate and its private key, and an encrypted key needs the right"
                             + " tlsCertificateKeyFilePassword",
-                    pem -> builder.keyManager(Pem.privateKey(pem, keyPassword), Pem.certificates(pem)));
+                    pem -> builder.keyManager(Pem.privateKey(pem, files.keyPassword()), Pem.certificates(pem)));
         }
         if (!checksCertificate) {
             builder.trustManager(InsecureTrustManagerFactory.INSTANCE);
@@ -60,13 +52,15 @@ public final class Tls {
         }
     }
 
-    private static void load(String option, File file, String otherwise, Consumer<byte[]> loader) {
+    private static void load(String option, PemFile file, String otherwise, Consumer<byte[]> loader) {
+        String text = file.text();
+        if (text == null) {
+            throw new IllegalArgumentException(option + " " + file.path() + " cannot be read");
+        }
         try {
-            loader.accept(Files.readAllBytes(file.toPath()));
-        } catch (IOException unreadable) {
-            throw new IllegalArgumentException(option + " " + file + " cannot be read", unreadable);
+            loader.accept(text.getBytes(ISO_8859_1));
         } catch (IllegalArgumentException unusable) {
-            throw new IllegalArgumentException(option + " " + file + " " + otherwise, unusable);
+            throw new IllegalArgumentException(option + " " + file.path() + " " + otherwise, unusable);
         }
     }
 

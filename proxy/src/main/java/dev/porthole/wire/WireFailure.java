@@ -36,20 +36,26 @@ public final class WireFailure extends RuntimeException {
     private final Step step;
     private final String detail;
     private final boolean timeout;
+    private final int code;
 
     public WireFailure(Step step, String detail) {
-        this(step, detail, false);
+        this(step, detail, false, 0);
     }
 
-    private WireFailure(Step step, String detail, boolean timeout) {
+    public WireFailure(Step step, ErrorReply error) {
+        this(step, error.summary(), false, error.code());
+    }
+
+    private WireFailure(Step step, String detail, boolean timeout, int code) {
         super(step.title + " failed: " + detail + ". " + step.remedy, null, false, false);
         this.step = step;
         this.detail = detail;
         this.timeout = timeout;
+        this.code = code;
     }
 
     public static WireFailure timeout(Step step) {
-        return new WireFailure(step, "no answer in time", true);
+        return new WireFailure(step, "no answer in time", true, 0);
     }
 
     /** {@code cause} as a failure of {@code step}, unless it already names its own. */
@@ -66,11 +72,16 @@ public final class WireFailure extends RuntimeException {
 
     /** The same fault, blamed on the step during which the connection broke. */
     WireFailure during(Step current) {
-        return step == Step.NETWORK || step == Step.PROTOCOL ? new WireFailure(current, detail, timeout) : this;
+        return step == Step.NETWORK || step == Step.PROTOCOL ? new WireFailure(current, detail, timeout, code) : this;
     }
 
     public Step step() {
         return step;
+    }
+
+    /** MongoDB's error code, or zero. */
+    public int code() {
+        return code;
     }
 
     public boolean isTimeout() {

@@ -93,7 +93,7 @@ class ClusterUriTest {
     private static ClusterUri load(String text) {
         ClusterUri uri = ClusterUri.parse(text);
         if (uri.usesTls()) {
-            uri.options().loadTls();
+            uri.options().loadTls(uri.options().readTlsFiles());
         }
         return uri;
     }

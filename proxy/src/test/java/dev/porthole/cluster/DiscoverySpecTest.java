@@ -56,7 +56,7 @@ class DiscoverySpecTest {
         topology.start(
                 uri,
                 discovery,
-                new Connector(uri.connectionSettings(PoolClient.AMPLE, List.of(), null), new LongAdder()));
+                new Connector(uri.connectionSettings(PoolClient.AMPLE, List.of(), null, null), new LongAdder()));
         for (BsonDocument phase : documents(test, "phases")) {
             if (phase.containsKey("responses")) {
                 for (BsonValue response : phase.getArray("responses")) {

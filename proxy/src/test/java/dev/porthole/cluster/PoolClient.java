@@ -6,6 +6,7 @@ import dev.porthole.command.CallFailure;
 import dev.porthole.command.Rows;
 import dev.porthole.demo.process.Waiting;
 import dev.porthole.guard.GuardedCommand;
+import dev.porthole.guard.PoolCommands;
 import dev.porthole.wire.CollectedRows;
 import dev.porthole.wire.Transports;
 import io.netty.channel.EventLoop;
@@ -52,6 +53,18 @@ final class PoolClient implements AutoCloseable {
 
     List<BsonDocument> read(GuardedCommand command) {
         return read(command, new CollectedRows()).documents;
+    }
+
+    /** The account that the next call runs as. */
+    String user() {
+        return read(PoolCommands.connectionStatus())
+                .get(0)
+                .getDocument("authInfo")
+                .getArray("authenticatedUsers")
+                .get(0)
+                .asDocument()
+                .getString("user")
+                .getValue();
     }
 
     Throwable errorOf(GuardedCommand command) {

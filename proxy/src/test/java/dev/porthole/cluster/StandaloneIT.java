@@ -255,6 +255,35 @@ class StandaloneIT {
         }
     }
 
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '"',
+            value = {"50 | [] | TIMEOUT", "462 | ['SystemOverloadedError'] | BUSY", "262 | [] | UNAVAILABLE"})
+    void aFailureKeepsMongoDbsCode(int code, String labels, Kind kind) {
+        try (PoolClient client = connect("retryReads=false")) {
+            server.failNext(1, "aggregate", "errorCode: " + code + ", errorLabels: " + labels);
+
+            CallFailure failure = client.failureOf(readAll("few"), AMPLE);
+
+            assertThat(failure.kind()).isEqualTo(kind);
+            assertThat(failure.code()).hasValue(code);
+        }
+    }
+
+    @Test
+    void aKillThatIsRefusedIsSentAgain() {
+        try (PoolClient client = connect("")) {
+            Future<Void> call = client.start(slow("many", 0), new CollectedRows(), Duration.ofMinutes(9));
+            Waiting.until("the query runs", () -> server.isRunning("many", "getMore"));
+            server.failNext(3, "killSessions", "errorCode: 16500");
+
+            call.cancel(false);
+
+            Waiting.until("the query is gone", () -> server.workOn("many").isEmpty());
+        }
+    }
+
     @Test
     void anErrorOfTheCommandItselfIsTheServers() {
         try (PoolClient anonymous = new PoolClient("mongodb://" + mongo.address())) {

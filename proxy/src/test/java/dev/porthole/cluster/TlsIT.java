@@ -3,11 +3,13 @@ package dev.porthole.cluster;
 import static dev.porthole.cluster.Authority.pem;
 import static dev.porthole.guard.PoolCommands.connectionStatus;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.porthole.demo.mongo.MongoProcess;
 import dev.porthole.demo.process.Loopback;
+import dev.porthole.demo.process.Waiting;
 import dev.porthole.pem.Pem;
 import dev.porthole.wire.Connector;
 import dev.porthole.wire.Transports;
@@ -61,6 +63,7 @@ class TlsIT {
         write("stranger", stranger.certificate());
         write("server", authority.issue("O=Servers,CN=mongod", rsa) + pkcs8);
         write("foreign", new Authority("Test authority").issue("CN=porthole", rsa) + pkcs8);
+        write("successor", authority.issue("CN=successor", rsa) + pkcs8);
         write("pkcs8", client + pkcs8);
         write("key-first", "Bag Attributes\n" + pkcs8 + client + authority.certificate());
         byte[] withTrust = Arrays.concatenate(
@@ -83,9 +86,11 @@ class TlsIT {
                 "--tlsAllowConnectionsWithoutCertificates",
                 "--tlsCertificateKeyFile=" + folder.resolve("server"),
                 "--tlsCAFile=" + folder.resolve("authority"));
-        mongod.client()
-                .getDatabase("$external")
-                .runCommand(BsonDocument.parse("{createUser: 'CN=porthole', roles: []}"));
+        for (String user : List.of("CN=porthole", "CN=successor")) {
+            mongod.client()
+                    .getDatabase("$external")
+                    .runCommand(BsonDocument.parse("{createUser: '" + user + "', roles: []}"));
+        }
     }
 
     /** As {@code openssl ecparam -genkey} writes it, with the curve in a block of its own too. */
@@ -176,20 +181,52 @@ class TlsIT {
         "tlsCertificateKeyFile=~authority, private key"
     })
     void aKeyThatCannotBeReadStopsTheStart(String options, String advice) {
-        assertThatThrownBy(() ->
-                        ClusterUri.parse(uri("127.0.0.1", options)).options().loadTls())
+        assertThatThrownBy(() -> connectorOf(ClusterUri.parse(uri("127.0.0.1", options))))
                 .isInstanceOf(IllegalArgumentException.class)
                 .hasMessageContaining(advice)
                 .hasMessageNotContaining("hunter2");
+    }
+
+    @Test
+    void newPemFilesAreUsedOnceTheyWorkAndNoCallFailsMeanwhile() throws IOException {
+        Path identity = Files.copy(folder.resolve("pkcs8"), folder.resolve("rotated"));
+        Path authorities = Files.copy(folder.resolve("authority"), folder.resolve("rotated-authorities"));
+        String options = "authMechanism=MONGODB-X509&tlsCAFile=~rotated-authorities&tlsCertificateKeyFile=~rotated";
+        Observed server = new Observed(mongod.client());
+        try (PoolClient client = new PoolClient(uri("127.0.0.1", options))) {
+            assertThat(client.user()).isEqualTo("CN=porthole");
+            String successor = Files.readString(folder.resolve("successor"));
+            for (String useless : List.of(
+                    "",
+                    successor.substring(0, successor.length() - 100),
+                    Files.readString(folder.resolve("foreign")))) {
+                Files.writeString(identity, useless);
+                client.cluster.renewSecrets();
+                server.failNext(1, "connectionStatus", "closeConnection: true");
+                assertThat(client.user()).isEqualTo("CN=porthole");
+            }
+
+            Files.writeString(identity, successor);
+            Files.copy(folder.resolve("stranger"), authorities, REPLACE_EXISTING);
+            client.cluster.renewSecrets();
+            server.failNext(1, "connectionStatus", "closeConnection: true");
+            assertThat(client.user()).isEqualTo("CN=porthole");
+
+            Files.copy(folder.resolve("bundle"), authorities, REPLACE_EXISTING);
+            client.cluster.renewSecrets();
+            Waiting.until("the new certificate logs in", () -> client.user().equals("CN=successor"));
+        }
+    }
+
+    private static Connector connectorOf(ClusterUri uri) {
+        return new Secrets(uri, PoolClient.AMPLE, new LongAdder()).start(uri);
     }
 
     private static WireFailure failureOf(String text) {
         ClusterUri uri = ClusterUri.parse(text);
         EventLoopGroup group = Transports.newGroup(1);
         try {
-            var settings = uri.connectionSettings(
-                    PoolClient.AMPLE, List.of(), uri.usesTls() ? uri.options().loadTls() : null);
-            return (WireFailure) new Connector(settings, new LongAdder())
+            return (WireFailure) connectorOf(uri)
                     .openForCalls(uri.hosts().get(0), group.next())
                     .handle((connection, failure) -> failure.getCause())
                     .join();
