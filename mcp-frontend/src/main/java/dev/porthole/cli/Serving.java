@@ -50,6 +50,7 @@ final class Serving {
         int cores = Runtime.getRuntime().availableProcessors();
         loops = Proxy.newEventLoops(http == null ? 1 : Math.min(MAX_LOOPS, (cores + 1) / 2));
         proxy = openProxy(settings, loops);
+        SecretRenewal.start(proxy, settings.uriFile());
         gateway = new Gateway(gatewaySettings, settings.policyPath(), settings.allowedDatabases(), proxy, loops);
         // Two threads that initialise the same classes can deadlock.
         preloaded.join();

@@ -24,12 +24,14 @@ import org.jspecify.annotations.Nullable;
  */
 record Settings(
         ProxySettings proxy,
+        @Nullable Path uriFile,
         Set<String> allowedDatabases,
         @Nullable Path policyPath,
         @Nullable HttpSettings http,
         int maxMessageBytes,
         LogLevel logLevel) {
     static final String URI = "MONGODB_URI";
+    static final String URI_FILE = URI + "_FILE";
 
     private static final String DATABASES = "MONGODB_ALLOWED_DATABASES";
     private static final String DEFAULT_PAGE = "MCP_DEFAULT_PAGE_SIZE";
@@ -45,7 +47,7 @@ record Settings(
 
     static Settings read(Environment environment) {
         if (!environment.hasSecret(URI)) {
-            environment.reject(URI, "is required (or " + URI + "_FILE), such as mongodb://localhost:27017");
+            environment.reject(URI, "is required (or " + URI_FILE + "), such as mongodb://localhost:27017");
         }
         return readOffline(environment);
     }
@@ -68,6 +70,7 @@ record Settings(
         HttpSettings listener = listener(environment);
         return new Settings(
                 proxy,
+                environment.path(URI_FILE),
                 environment.list(DATABASES),
                 environment.path("MCP_CONFIG_PATH"),
                 http ? listener : null,

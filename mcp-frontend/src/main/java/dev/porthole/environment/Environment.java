@@ -53,8 +53,7 @@ public final class Environment {
             return null;
         }
         try {
-            // Windows editors start a file with a byte-order mark.
-            String secret = Files.readString(file).replace("\uFEFF", "").strip();
+            String secret = secretIn(Files.readString(file));
             if (!secret.isEmpty()) {
                 return secret;
             }
@@ -63,6 +62,11 @@ public final class Environment {
             reject(fileVariable, "cannot read the file: " + reason(e));
         }
         return null;
+    }
+
+    /** The secret in a file's text. Windows editors start a file with a byte-order mark. */
+    public static String secretIn(String file) {
+        return file.replace("\uFEFF", "").strip();
     }
 
     public @Nullable Path path(String name) {

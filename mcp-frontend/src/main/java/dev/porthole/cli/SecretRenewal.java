@@ -1,0 +1,64 @@
+package dev.porthole.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.porthole.environment.Environment;
+import dev.porthole.environment.InvalidSettings;
+import dev.porthole.proxy.Proxy;
+import dev.porthole.reload.WatchedFile;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Looks at MongoDB's secrets each second. It has a thread of its own, since a read of a mounted file can hang. */
+final class SecretRenewal implements Runnable {
+    private static final Logger LOG = LoggerFactory.getLogger(SecretRenewal.class);
+
+    private final Proxy proxy;
+    private final @Nullable WatchedFile<String> uri;
+
+    private SecretRenewal(Proxy proxy, @Nullable WatchedFile<String> uri) {
+        this.proxy = proxy;
+        this.uri = uri;
+    }
+
+    static void start(Proxy proxy, @Nullable Path uriFile) {
+        Thread thread = new Thread(new SecretRenewal(proxy, uriFile == null ? null : watch(proxy, uriFile)), "secrets");
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    private static WatchedFile<String> watch(Proxy proxy, Path uriFile) {
+        try {
+            return new WatchedFile<>(Settings.URI, uriFile, file -> {
+                String text = Environment.secretIn(new String(file, UTF_8));
+                proxy.replaceUri(text);
+                return text;
+            });
+        } catch (IOException e) {
+            throw new InvalidSettings(Settings.URI_FILE, "cannot read the file: " + Environment.reason(e));
+        } catch (IllegalArgumentException e) {
+            throw new InvalidSettings(Settings.URI_FILE, String.valueOf(e.getMessage()));
+        }
+    }
+
+    @Override
+    public void run() {
+        while (true) {
+            LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(1));
+            try {
+                if (uri != null) {
+                    uri.poll();
+                }
+                proxy.renewSecrets();
+            } catch (RuntimeException e) {
+                // Its message could quote a secret.
+                LOG.error("Could not renew MongoDB's secrets: {}", e.getClass().getName());
+            }
+        }
+    }
+}
