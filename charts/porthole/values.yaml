@@ -16,12 +16,13 @@ image:
 imagePullSecrets: []
 
 mongodb:
-  # Required. The Secret that holds the connection string.
+  # Required. The Secret that holds the connection string. A new login applies without a restart.
   existingSecret: ""
   uriKey: uri
   # Required.
   allowedDatabases: []
   # A Secret to mount at /etc/porthole/mongodb-tls, for the files that the connection string names.
+  # Renewals apply without a restart.
   tlsSecret: ""
 
 # Required: content or existingConfigMap. Changes apply without a restart.
