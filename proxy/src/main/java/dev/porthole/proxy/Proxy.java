@@ -43,6 +43,7 @@ public final class Proxy implements AutoCloseable {
     private final Cluster cluster;
     private final Guard guard;
     private final Catalog catalog;
+    private final FailureLog failureLog = new FailureLog();
 
     private Proxy(ProxySettings settings, EventLoopGroup loops) {
         this.settings = settings;
@@ -91,7 +92,7 @@ public final class Proxy implements AutoCloseable {
 
     /** Call it on {@code loop}. The future fails with a Refusal or a CallFailure, and cancelling it stops the query. */
     public Future<Page> run(CheckedQuery query, EventLoop loop, long deadlineNanos) {
-        return new Call(cluster, catalog, settings, query, loop, deadlineNanos).start();
+        return new Call(cluster, catalog, failureLog, settings, query, loop, deadlineNanos).start();
     }
 
     /** Asks something that takes no work, but waits where a query would: for a connection, a core and each shard. */
@@ -139,6 +140,20 @@ public final class Proxy implements AutoCloseable {
 
     public Inspector inspector() {
         return new Inspector(cluster, new OwnCommands(settings.queryTimeout().toMillis()), loops.next());
+    }
+
+    /**
+     * Takes the login and the PEM files' names of another connection string, from the next {@link #renewSecrets} on.
+     *
+     * @throws IllegalArgumentException if it is not to be used, with a reason that holds no secret
+     */
+    public void replaceUri(String uri) {
+        cluster.replaceUri(uri);
+    }
+
+    /** Reads the PEM files, which blocks. What has changed is used once MongoDB accepts it. For one thread only. */
+    public void renewSecrets() {
+        cluster.renewSecrets();
     }
 
     public boolean isReady() {
