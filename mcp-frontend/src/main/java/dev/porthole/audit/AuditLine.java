@@ -6,6 +6,7 @@ import dev.porthole.command.Namespace;
 import dev.porthole.ejson.JsonBuffer;
 import dev.porthole.proxy.Proxy;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -39,6 +40,10 @@ public final class AuditLine {
     public AuditLine number(String key, long value) {
         json.key(key).number(value);
         return this;
+    }
+
+    public AuditLine number(String key, OptionalInt value) {
+        return value.isPresent() ? number(key, value.getAsInt()) : this;
     }
 
     public AuditLine duration(long nanos) {

@@ -16,6 +16,7 @@ import io.netty.channel.EventLoop;
 import io.netty.util.concurrent.Future;
 import io.netty.util.concurrent.Promise;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
@@ -151,7 +152,8 @@ final class Call {
             turn.end(verdict == Verdict.OK);
         }
         Map<Namespace, Set<String>> touched = query == null ? Map.of() : query.touched();
-        Outcome outcome = new Outcome(verdict, touched, page, System.nanoTime() - arrivedAt);
+        OptionalInt code = failure instanceof CallFailure known ? known.code() : OptionalInt.empty();
+        Outcome outcome = new Outcome(verdict, code, touched, page, System.nanoTime() - arrivedAt);
         record(outcome).thenAccept(written -> {
             if (loop.inEventLoop()) {
                 answer(outcome, failure, written);

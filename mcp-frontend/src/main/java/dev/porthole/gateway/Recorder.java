@@ -12,6 +12,7 @@ import io.netty.util.NetUtil;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -21,9 +22,10 @@ import org.jspecify.annotations.Nullable;
 final class Recorder {
     private static final CompletableFuture<Boolean> NOTHING_TO_WRITE = CompletableFuture.completedFuture(true);
 
-    /** The page is null unless the verdict is OK. */
+    /** The page is null unless the verdict is OK. The code is that of MongoDB's error. */
     record Outcome(
             Verdict verdict,
+            OptionalInt code,
             Map<Namespace, Set<String>> touched,
             @Nullable Page page,
             long nanos) {
@@ -62,6 +64,7 @@ final class Recorder {
                         .touched(outcome.touched())
                         .shape(arguments)
                         .text("verdict", outcome.verdict().label())
+                        .number("code", outcome.code())
                         .number("rows", outcome.rows())
                         .number("bytes", outcome.bytes())
                         .duration(outcome.nanos())

@@ -112,6 +112,20 @@ class LimitsIT {
     }
 
     @Test
+    void throttlingIsToldAsSuchAndItsCodeIsRecorded() {
+        failPoint("mode: 'alwaysOn', data: {failCommands: ['aggregate'], errorCode: 16500}");
+        try (Porthole porthole = serve(Map.of())) {
+            assertThat(reply(burst(porthole, FIRST, "distinct", 1).get(0).join())
+                            .text())
+                    .doesNotContain("types");
+
+            assertThat(verdicts(porthole)).containsExactly("busy");
+            assertThat(records(porthole.log(), "call").get(0).path("code").asInt())
+                    .isEqualTo(16500);
+        }
+    }
+
+    @Test
     void aCallThatWaitsTooLongForItsShareIsToldWhenToRetry() {
         holdDistinctQueries();
         try (Porthole porthole =
