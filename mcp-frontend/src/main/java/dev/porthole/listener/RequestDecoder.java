@@ -19,12 +19,11 @@ import io.netty.handler.codec.http.TooLongHttpHeaderException;
 import io.netty.util.ReferenceCountUtil;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Netty's decoder, made to decode only what is wanted, and to report what it holds. Pipelined requests stay bytes until
- * their turn, and a connection gets one turn in each round of its event loop.
+ * Netty's decoder, made to decode only what is wanted, and to report what it holds. Input stays bytes until its
+ * {@linkplain Turns turn}, in which at most one request ends.
  */
 public final class RequestDecoder extends HttpRequestDecoder {
     /** A JWT that lists many groups outgrows Netty's default. */
@@ -42,9 +41,11 @@ public final class RequestDecoder extends HttpRequestDecoder {
     private static final int MAX_READ_AHEAD = 16 * 1024;
 
     private final Holding holding;
+    private final Turns turns = Turns.ofThisLoop();
     private @Nullable ChannelHandlerContext context;
     private boolean wanted = true;
-    private boolean awaitsTurn;
+    private Turns.@Nullable Turn awaited;
+    private boolean hasTurn;
     private boolean failed;
     private boolean answersHead;
     private int lines;
@@ -58,7 +59,7 @@ public final class RequestDecoder extends HttpRequestDecoder {
         this.holding = holding;
     }
 
-    /** Adds a decoder, and the encoder of its responses. */
+    /** Adds a decoder, and the encoder of its responses. Call it on the event loop. */
     public static RequestDecoder addTo(ChannelPipeline pipeline, Holding holding) {
         RequestDecoder decoder = new RequestDecoder(holding);
         pipeline.addLast(decoder, new HttpResponseEncoder() {
@@ -76,37 +77,56 @@ public final class RequestDecoder extends HttpRequestDecoder {
         headBytes = 0;
         answersHead = false;
         wanted = false;
+        hasTurn = false;
     }
 
     public void want(boolean input) {
-        boolean woken = input && !wanted && !awaitsTurn;
+        boolean woken = input && !wanted;
         wanted = input;
-        if (woken && actualReadableBytes() > 0) {
-            awaitsTurn = true;
-            // Unlike a plain task, a scheduled one waits until the other sockets have been served.
-            Objects.requireNonNull(context).executor().schedule(this::takeTurn, 0, TimeUnit.NANOSECONDS);
-        } else if (woken) {
+        if (woken && !hasTurn) {
+            awaitTurn();
             settle();
         }
     }
 
-    private void takeTurn() {
-        awaitsTurn = false;
-        ChannelHandlerContext own = Objects.requireNonNull(context);
-        if (own.channel().isActive()) {
-
-            try {
-                channelRead(own, Unpooled.EMPTY_BUFFER);
-                channelReadComplete(own);
-            } catch (Exception e) {
-                own.fireExceptionCaught(e);
-            }
+    @Override
+    public void channelReadComplete(ChannelHandlerContext own) {
+        // Netty's own version would read on for as long as a decoder gives nothing.
+        if (hasWork() && turns.hasTimeLeft()) {
+            turns.run(this::takeTurn);
+        } else {
+            awaitTurn();
+            settle();
         }
+    }
+
+    private boolean hasWork() {
+        return wanted && !failed && awaited == null && actualReadableBytes() > 0;
+    }
+
+    private void awaitTurn() {
+        if (hasWork()) {
+            awaited =
+                    turns.later(this::takeTurn, actualReadableBytes(), context().executor());
+        }
+    }
+
+    private void takeTurn() {
+        awaited = null;
+        hasTurn = true;
+        try {
+            channelRead(context(), Unpooled.EMPTY_BUFFER);
+        } catch (Exception e) {
+            context().fireExceptionCaught(e);
+        }
+        hasTurn = false;
+        discardSomeReadBytes();
+        settle();
     }
 
     @Override
     protected void decode(ChannelHandlerContext own, ByteBuf in, List<Object> out) throws Exception {
-        if (isPaused()) {
+        if (!hasTurn || !wanted || failed) {
             return;
         }
         int start = in.readerIndex();
@@ -154,23 +174,23 @@ public final class RequestDecoder extends HttpRequestDecoder {
     protected void decodeLast(ChannelHandlerContext own, ByteBuf in, List<Object> out) {}
 
     @Override
-    public void channelReadComplete(ChannelHandlerContext own) throws Exception {
-        settle();
-        // Netty reads on by itself for as long as a decoder gives nothing.
-        if (!isPaused()) {
-            super.channelReadComplete(own);
+    protected void handlerRemoved0(ChannelHandlerContext own) throws Exception {
+        if (awaited != null) {
+            turns.cancel(awaited);
         }
+        failed = true;
+        super.handlerRemoved0(own);
     }
 
-    private boolean isPaused() {
-        return !wanted || awaitsTurn || failed;
+    private ChannelHandlerContext context() {
+        return Objects.requireNonNull(context);
     }
 
     private void settle() {
-        boolean reads = !isPaused() || actualReadableBytes() < MAX_READ_AHEAD;
-        Objects.requireNonNull(context).channel().config().setAutoRead(reads);
-        holding.set(
-                Holding.Part.INPUT,
-                internalBuffer().capacity() + lineBuffer + headBytes + (reads ? 0 : Listeners.SOCKET_BUFFER));
+        boolean isPaused = !wanted || failed;
+        boolean reads = (!isPaused && awaited == null) || actualReadableBytes() < MAX_READ_AHEAD;
+        context().channel().config().setAutoRead(reads);
+        long inKernel = isPaused && !reads ? Listeners.SOCKET_BUFFER : 0;
+        holding.set(Holding.Part.INPUT, internalBuffer().capacity() + lineBuffer + headBytes + inKernel);
     }
 }

@@ -130,7 +130,7 @@ public final class MemoryAccount {
             return;
         }
         for (Candidate next : firstToLose()) {
-            if (used() <= budget - budget / 32) {
+            if (used() <= budget - budget / 16) {
                 break;
             }
             forget(next.holding());
@@ -139,15 +139,16 @@ public final class MemoryAccount {
         }
     }
 
-    /** @param rank at first its byte-seconds, and then what its party holds until this one is gone */
+    /** @param rank at first by size and age, and then what its party holds until this one is gone */
     private record Candidate(Holding holding, String party, double rank) {}
 
-    /** Within a party, byte-seconds spare a request that has only just arrived, among others that never finish. */
+    /** Within a party, age spares a request that has only just arrived. Size counts twice, since floods are young too. */
     private List<Candidate> firstToLose() {
         long now = clock.getAsLong();
         List<Candidate> candidates = new ArrayList<>(holdings.size());
         for (Holding holding : holdings) {
-            candidates.add(new Candidate(holding, holding.party, (double) holding.bytes * (now - holding.since)));
+            candidates.add(new Candidate(
+                    holding, holding.party, (double) holding.bytes * holding.bytes * (now - holding.since)));
         }
         candidates.sort(Comparator.comparingDouble(Candidate::rank));
         Map<String, Long> heldBy = new HashMap<>();

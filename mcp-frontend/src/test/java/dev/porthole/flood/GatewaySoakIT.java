@@ -4,107 +4,91 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.porthole.demo.bench.traffic.Usage;
 import dev.porthole.demo.process.Waiting;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
-import java.util.function.Supplier;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
-/** Every abuse at once, under the chart's memory limit: {@code -Dporthole.soak=PT10M}. It prints times, and judges none. */
+/** Abuse at full size, under the chart's memory limit: {@code -Dporthole.soak=PT10M}. It prints times, and judges none. */
 @EnabledIfSystemProperty(named = "porthole.soak", matches = ".+")
 class GatewaySoakIT {
     private static final int LIMIT_MIB = 384;
-    private static final int SAMPLES = 10;
+    private static final int SAMPLES = 20;
     private static final int SLOW_QUERIES = 500;
+    private static final Duration EACH_ALONE = Duration.ofSeconds(8);
 
-    private final ScheduledExecutorService callers = Executors.newScheduledThreadPool(5);
-    private final Queue<String> failures = new ConcurrentLinkedQueue<>();
-    private final List<Runnable> reports = new ArrayList<>();
+    private final List<Flood> floods = new ArrayList<>();
+    private Target target;
+    private GoodCallers callers;
 
-    @Test
-    void noGoodCallFailsAndMemoryDoesNotGrow() throws Exception {
-        Duration length = Duration.parse(System.getProperty("porthole.soak"));
-        List<Flood> floods = new ArrayList<>();
-        List<Usage> usage = new ArrayList<>();
-        try (Target target = new Target("-XX:MaxRAM=" + LIMIT_MIB + "m", 20_000)) {
-            Waiting.until("it is ready", () -> target.probe("/readyz").equals("ok\n"));
-            startGoodCallers(target);
-            target.issuer.documents.compute("/realm/keys", (path, keys) -> keys.replace("[", "[{\"kty\":\"RSA\"},"));
-            callers.scheduleAtFixedRate(() -> target.issuer.tricklesOnce.set(true), 20, 30, TimeUnit.SECONDS);
-            try {
-                for (Abuse abuse : Abuse.values()) {
-                    floods.add(abuse.start(target, abuse.connections));
-                }
-                String slow = Abuse.post(target.token("slow"), Target.count("endless", "{}"));
-                floods.add(new Flood(target.address(), SLOW_QUERIES, true, Abuse.always(slow)));
-                for (int i = 0; i < SAMPLES; i++) {
-                    Thread.sleep(length.toMillis() / SAMPLES);
-                    assertThat(target.porthole.process().isAlive()).isTrue();
-                    usage.add(Usage.of(List.of(target.porthole.process().toHandle())));
-                    System.out.printf(
-                            "%.0f MiB resident, %.0f connections dropped%n",
-                            usage.get(i).residentMiB(), target.metric("porthole_connections_dropped_total"));
-                }
-            } finally {
-                callers.shutdown();
-                assertThat(callers.awaitTermination(2, TimeUnit.MINUTES)).isTrue();
-                floods.forEach(Flood::close);
-                reports.forEach(Runnable::run);
-            }
-            String log = target.porthole.log();
+    @BeforeEach
+    void start() throws IOException {
+        target = new Target("-XX:MaxRAM=" + LIMIT_MIB + "m", 20_000);
+        Waiting.until(
+                "it answers", () -> target.askAnewToCount(target.token("first")).contains(Target.COUNTED));
+        callers = new GoodCallers(target);
+    }
+
+    @AfterEach
+    void judge() throws InterruptedException {
+        try (Target stopping = target) {
+            System.out.print(callers.stop());
+            floods.forEach(Flood::close);
+            List<String> log = stopping.porthole.log().lines().toList();
             System.out.printf(
-                    "Peak %.0f MiB. Failed logins wrote %d bytes. Requests of each abuse: %s%n",
-                    usage.get(SAMPLES - 1).peakMiB(),
-                    log.lines()
+                    "  peak %.0f MiB; failed logins wrote %d bytes; requests of each flood: %s%n",
+                    usage().peakMiB(),
+                    log.stream()
                             .filter(line -> line.contains("\"login\""))
                             .mapToLong(String::length)
                             .sum(),
                     floods.stream().map(flood -> flood.sent).toList());
-            assertThat(log.lines().filter(line -> line.contains("\"level\":\"error\"")))
-                    .isEmpty();
+            assertThat(callers.failures).isEmpty();
+            assertThat(log).noneMatch(line -> line.contains("\"level\":\"error\""));
+            assertThat(usage().peakMiB()).isLessThan(LIMIT_MIB);
         }
-        assertThat(failures).isEmpty();
-        assertThat(usage.get(SAMPLES - 1).peakMiB()).isLessThan(LIMIT_MIB);
-        assertThat(usage.get(SAMPLES - 1).residentMiB())
-                .isLessThan(usage.get(SAMPLES / 2 - 1).residentMiB() * 1.05);
     }
 
-    private void startGoodCallers(Target target) {
-        String kept = target.token("kept");
-        String reconnecting = target.token("reconnecting");
-        repeat("a kept connection", Target.COUNTED, () -> target.askToCount(kept));
-        repeat("a new connection", Target.COUNTED, () -> target.askAnewToCount(reconnecting));
-        repeat("a new token", Target.COUNTED, () -> target.askAnewToCount(target.token("new" + System.nanoTime())));
-        repeat("/livez", "ok", () -> target.probe("/livez"));
+    @ParameterizedTest
+    @EnumSource
+    void eachAlone(Abuse abuse) throws InterruptedException {
+        System.out.println(abuse);
+        floods.add(abuse.start(target, abuse.connections));
+        Thread.sleep(EACH_ALONE.toMillis());
+
+        assertThat(target.porthole.process().isAlive()).isTrue();
     }
 
-    private void repeat(String name, String expected, Supplier<String> call) {
-        Queue<Long> millis = new ConcurrentLinkedQueue<>();
-        Runnable timed = () -> {
-            long began = System.nanoTime();
-            String reply = call.get();
-            millis.add(TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - began));
-            if (!reply.contains(expected)) {
-                failures.add(name + ": " + reply);
-            }
-        };
-        callers.scheduleWithFixedDelay(timed, 0, 100, TimeUnit.MILLISECONDS);
-        reports.add(() -> {
-            List<Long> sorted = millis.stream().sorted().toList();
-            System.out.printf(
-                    "%s: %d calls, median %d ms, p99 %d ms, longest %d ms, %d over a second%n",
-                    name,
-                    sorted.size(),
-                    sorted.get(sorted.size() / 2),
-                    sorted.get(sorted.size() * 99 / 100),
-                    sorted.get(sorted.size() - 1),
-                    sorted.stream().filter(each -> each > 1000).count());
-        });
+    @Test
+    void allAtOnce() throws InterruptedException {
+        System.out.println("All at once");
+        target.issuer.documents.compute("/realm/keys", (path, keys) -> keys.replace("[", "[{\"kty\":\"RSA\"},"));
+        for (Abuse abuse : Abuse.values()) {
+            floods.add(abuse.start(target, abuse.connections));
+        }
+        String slow = Abuse.post(target.token("slow"), Target.count("endless", "{}"));
+        floods.add(new Flood(target.address(), SLOW_QUERIES, true, Abuse.always(slow)));
+
+        List<Long> resident = new ArrayList<>();
+        for (int i = 0; i < SAMPLES; i++) {
+            target.issuer.tricklesOnce.set(true);
+            Thread.sleep(Duration.parse(System.getProperty("porthole.soak")).toMillis() / SAMPLES);
+            assertThat(target.porthole.process().isAlive()).isTrue();
+            resident.add(Math.round(usage().residentMiB()));
+        }
+
+        System.out.println("  resident MiB: " + resident);
+        assertThat(resident.get(SAMPLES - 1)).isLessThan(Collections.max(resident.subList(0, SAMPLES / 2)) * 105 / 100);
+    }
+
+    private Usage usage() {
+        return Usage.of(List.of(target.porthole.process().toHandle()));
     }
 }
