@@ -7,6 +7,7 @@ import dev.porthole.environment.InvalidSettings;
 import dev.porthole.proxy.Proxy;
 import dev.porthole.reload.WatchedFile;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -27,7 +28,9 @@ final class SecretRenewal implements Runnable {
     }
 
     static void start(Proxy proxy, @Nullable Path uriFile) {
-        Thread thread = new Thread(new SecretRenewal(proxy, uriFile == null ? null : watch(proxy, uriFile)), "secrets");
+        // A pipe gives its text only once.
+        WatchedFile<String> uri = uriFile != null && Files.isRegularFile(uriFile) ? watch(proxy, uriFile) : null;
+        Thread thread = new Thread(new SecretRenewal(proxy, uri), "secrets");
         thread.setDaemon(true);
         thread.start();
     }
