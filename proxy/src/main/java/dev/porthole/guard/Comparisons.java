@@ -93,6 +93,7 @@ final class Comparisons {
         if (!keepsLiteral && readings.size() == 1 && Readings.decimalTwin(readings.get(0), other.shape()) == null) {
             return compare.apply(other.value(), readings.get(0));
         }
+        work.countWidened(at);
         BsonValue value = other.value().isString() ? other.value() : COMPARED;
         BsonValue widened = byNumberType(name, value, readings.get(0), other.shape(), compare);
         for (BsonValue reading : readings.subList(1, readings.size())) {

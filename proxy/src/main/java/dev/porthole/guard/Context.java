@@ -22,6 +22,7 @@ final class Context {
     private int stages;
     private long effort;
     private int cases;
+    private int widened;
     private boolean random;
     private boolean givesRowsFromNothing;
     private @Nullable Refusal adviceIfEmpty;
@@ -85,7 +86,17 @@ final class Context {
         effort += amount;
         if (effort > Limits.MAX_EFFORT) {
             throw new Refusal(
-                    at, "The query has too many expressions over objects this wide. Simplify it, or split it.");
+                    at,
+                    "The query has too many expressions or stages over values this large. Simplify it, or split it.");
+        }
+    }
+
+    void countWidened(Location at) {
+        if (++widened > Limits.MAX_WIDENED) {
+            throw new Refusal(
+                    at,
+                    "Expressions may compare with at most " + Limits.MAX_WIDENED + " plain dates, ids or fractions. Use"
+                            + " $in, or write them as {\"$date\": ...}, {\"$oid\": ...} or {\"$numberDecimal\": ...}.");
         }
     }
 

@@ -62,7 +62,7 @@ public final class ErrorWords {
     }
 
     private static String words(ServerError error, CheckedQuery query) {
-        String fixed = FIXED.get(error.code());
+        String fixed = hasOwnWords(error.code()) ? FIXED.get(error.code()) : LengthGuard.explain(error, query);
         if (fixed != null) {
             return fixed;
         }

@@ -28,6 +28,7 @@ final class ExpressionCheck {
     private static final int MAX_SPELT_OUT = 8;
 
     private final Work work;
+    private final Folding folding = new Folding();
 
     ExpressionCheck(Work work) {
         this.work = work;
@@ -134,6 +135,9 @@ final class ExpressionCheck {
                             + " Variables: " + Names.list(known) + ". For text that starts with $, use $literal.");
         }
         if (path == null) {
+            if (variable.constant() != null) {
+                work.spendOnCopy(variable.constant(), at);
+            }
             return new Typed(value, variable.shape(), variable.constant());
         }
         Field field = Field.find(variable.shape(), Operands.path(path, at), false, "$$" + name + ".", at);
@@ -175,7 +179,7 @@ final class ExpressionCheck {
         if (nature == Nature.RANDOM) {
             work.markRandom();
         } else if (nature == Nature.THROWS
-                || (nature == Nature.FOLDS && !Folding.folds(result.value(), variables) && !cannotThrow(call))) {
+                || (nature == Nature.FOLDS && !folding.folds(result.value(), variables) && !cannotThrow(call))) {
             work.mark(Hazard.THROWS);
         }
         return result;

@@ -166,7 +166,7 @@ final class FieldStages {
     }
 
     private static void remove(Place place, List<String> paths) {
-        paths.forEach(place.stream()::remove);
+        place.stream().remove(paths);
         BsonArray names = new BsonArray(paths.stream().map(Bson::text).toList());
         place.steps().add(new Step.Plain(doc("$unset", names), Flow.EACH, Hazard.NONE));
     }

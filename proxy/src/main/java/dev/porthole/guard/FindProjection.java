@@ -26,7 +26,8 @@ final class FindProjection {
 
     private FindProjection() {}
 
-    static void check(Place place, BsonDocument projection, Location at) {
+    /** Gives the step that takes the slices, if there are any, which must come last. */
+    static List<Step> check(Place place, BsonDocument projection, Location at) {
         Map<String, Function<BsonString, BsonValue>> slices = new LinkedHashMap<>();
         boolean includes = false;
         for (Entry entry : FieldStages.entries(projection, at)) {
@@ -52,9 +53,9 @@ final class FindProjection {
         } else if (projection.containsKey(Bson.ID) && !slices.containsKey(Bson.ID)) {
             FieldStages.unset(place, Bson.text(Bson.ID), at);
         }
-        if (!slices.isEmpty()) {
-            place.steps().add(new Step.Plain(PathChanges.stage(slices), Step.Flow.EACH, Step.Hazard.SENSITIVE));
-        }
+        return slices.isEmpty()
+                ? List.of()
+                : List.of(new Step.Plain(PathChanges.stage(slices), Step.Flow.EACH, Step.Hazard.SENSITIVE));
     }
 
     private static boolean isFindForm(BsonValue slice) {

@@ -9,6 +9,7 @@ import dev.porthole.command.Tool;
 import dev.porthole.policy.CollectionRules;
 import dev.porthole.policy.Role;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
@@ -40,8 +41,9 @@ public final class Guard {
         } else {
             RowStages.match(place, arguments.filter(), Location.of("filter"));
         }
+        List<Step> slices = List.of();
         if (tool == Tool.FIND) {
-            find(place, arguments);
+            slices = find(place, arguments);
         } else if (tool == Tool.COUNT) {
             GroupStages.count(place, Bson.text("n"), Location.of("filter"));
         } else if (tool == Tool.DISTINCT) {
@@ -50,6 +52,9 @@ public final class Guard {
             Distinct.check(place, field, Location.of("field"));
         }
         place.finish();
+        PipelineGrowth.bound(place.steps(), Location.of(tool == Tool.AGGREGATE ? "pipeline" : "arguments"));
+        // Slices only shorten, though their loops would count as growth.
+        place.steps().addAll(slices);
         long limit = tool == Tool.COUNT ? 1 : arguments.count("limit", 1, pages.defaultRows());
         return new CheckedQuery(tool, context, arguments.count("skip", 0, 0), (int) Math.min(limit, pages.maxRows()));
     }
@@ -58,11 +63,11 @@ public final class Guard {
         return known.computeIfAbsent(rules.namespace(), absent -> new Source(rules));
     }
 
-    private static void find(Place place, Arguments arguments) {
+    private static List<Step> find(Place place, Arguments arguments) {
         BsonDocument sort = arguments.sort();
         if (!sort.isEmpty()) {
             RowStages.sort(place, sort, Location.of("sort"));
         }
-        FindProjection.check(place, arguments.projection(), Location.of("projection"));
+        return FindProjection.check(place, arguments.projection(), Location.of("projection"));
     }
 }

@@ -125,6 +125,7 @@ final class JoinStages {
         for (var branch : Operands.document(body, at, "{\"total\": [{\"$count\": \"n\"}]}")
                 .entrySet()) {
             String name = Operands.name(branch.getKey(), at.key(branch.getKey()));
+            place.context().spend(place.stream().weight(), at.key(name));
             Place inner = new Place(
                     place.context(),
                     new Stream(place.stream()),

@@ -15,7 +15,9 @@ final class Limits {
     /** MongoDB stops at 200 levels, and the rewrite adds some. */
     static final int MAX_DEPTH = 100;
 
+    /** MongoDB stops at 1,000 in one pipeline, and the rewrite makes up to six of one. */
     static final int MAX_STAGES = 200;
+
     static final int MAX_JOIN_DEPTH = 10;
     static final int MAX_LIST = 50_000;
     static final int MAX_KEYS = 5_000;
@@ -26,6 +28,12 @@ final class Limits {
 
     /** Literals that are compared by way of a computed value. Each adds some 4 kB to the rewritten query. */
     static final int MAX_CASES = 100;
+
+    /** Comparisons in expressions whose literal has two readings. Each is rewritten to over ten times its size. */
+    static final int MAX_WIDENED = 5_000;
+
+    private static final int EFFORT_OF_A_VALUE = 5;
+    private static final int BYTES_PER_EFFORT = 4;
 
     private static final int MAX_COMMAND_DEPTH = 190;
     /** MongoDB sorts by at most 32 keys, and one more settles ties. */
@@ -76,6 +84,32 @@ final class Limits {
         } else if (value.isJavaScript() || value.isJavaScriptWithScope()) {
             throw new Refusal(at, quote("$code") + SCRIPT);
         }
+    }
+
+    static long effortOfCopy(BsonValue value) {
+        long effort = EFFORT_OF_A_VALUE;
+        if (value instanceof BsonDocument document) {
+            for (Map.Entry<String, BsonValue> entry : document.entrySet()) {
+                effort += entry.getKey().length() / BYTES_PER_EFFORT + effortOfCopy(entry.getValue());
+            }
+        } else if (value instanceof BsonArray items) {
+            effort += items.stream().mapToLong(Limits::effortOfCopy).sum();
+        }
+        return effort + bytesOf(value) / BYTES_PER_EFFORT;
+    }
+
+    /** The length of a value that is text or bytes, and otherwise zero. */
+    static int bytesOf(BsonValue value) {
+        return switch (value.getBsonType()) {
+            case STRING -> value.asString().getValue().length();
+            case SYMBOL -> value.asSymbol().getSymbol().length();
+            case BINARY -> value.asBinary().getData().length;
+            case REGULAR_EXPRESSION ->
+                value.asRegularExpression().getPattern().length()
+                        + value.asRegularExpression().getOptions().length();
+            case DB_POINTER -> value.asDBPointer().getNamespace().length();
+            default -> 0;
+        };
     }
 
     /** For the rewritten command, in which readings and slices have added levels. */

@@ -11,6 +11,7 @@ import dev.porthole.ejson.TextValues;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
 import java.util.regex.Pattern;
 import org.bson.BsonArray;
 import org.bson.BsonBoolean;
@@ -87,17 +88,24 @@ final class Readings {
     /** The decimal with the digits of a double, where the two differ: 25.31, but not 25.5. */
     static @Nullable BsonDecimal128 decimalTwin(BsonValue value, Shape target) {
         FieldType type = typeOf(target);
-        if ((type != null && type != FieldType.NUMBER) || !value.isDouble()) {
-            return null;
+        return (type == null || type == FieldType.NUMBER) && hasTwin(value)
+                ? decimal(value.asDouble().getValue())
+                : null;
+    }
+
+    private static boolean hasTwin(BsonValue value) {
+        if (!value.isDouble() || !Double.isFinite(value.asDouble().getValue())) {
+            return false;
         }
         double number = value.asDouble().getValue();
-        return Double.isFinite(number) && twinOrder(number) != 0 ? decimal(number) : null;
+        // A fraction of more than 30 binary places has more than 17 digits, which spares most the exact comparison.
+        double shifted = Math.scalb(number, 30);
+        return shifted != Math.rint(shifted) || twinOrder(number) != 0;
     }
 
     /** Whether it spells a date or an id, or has a decimal twin. */
     static boolean hasOther(BsonValue literal) {
-        return (literal instanceof BsonString text ? typedText(text.getValue()) : decimalTwin(literal, Shape.ANY))
-                != null;
+        return literal instanceof BsonString text ? typedText(text.getValue()) != null : hasTwin(literal);
     }
 
     /** Positive where the decimal twin is the greater of the two. */

@@ -45,7 +45,10 @@ record ScanFaults(boolean losesCollation, boolean maybeSparse, boolean sparseSer
                 boolean isExpr = entry.getKey().equals("$expr");
                 boolean losesMissing = FilterGrammar.isRange(entry.getKey())
                         && (inExpr ? sparseServesExpr : maybeSparse && FilterGrammar.matchesMissing(entry.getValue()));
-                if (losesMissing || (isExpr && losesCollation) || affect(entry.getValue(), inExpr || isExpr)) {
+                boolean looksInside = !isExpr || sparseServesExpr;
+                if (losesMissing
+                        || (isExpr && losesCollation)
+                        || (looksInside && affect(entry.getValue(), inExpr || isExpr))) {
                     return true;
                 }
             }

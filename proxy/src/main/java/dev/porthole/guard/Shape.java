@@ -149,20 +149,20 @@ final class Shape {
         return withFields(changed);
     }
 
-    Shape without(String path) {
-        int dot = path.indexOf('.');
-        String name = dot < 0 ? path : path.substring(0, dot);
-        Shape field = fields.get(name);
-        if (field == null) {
-            return this;
-        }
+    Shape without(List<String> paths) {
         Map<String, Shape> changed = new LinkedHashMap<>(fields);
-        if (dot < 0) {
-            changed.remove(name);
-        } else {
-            changed.put(name, field.without(path.substring(dot + 1)));
+        Map<String, List<String>> nested = new LinkedHashMap<>();
+        for (String path : paths) {
+            int dot = path.indexOf('.');
+            if (dot < 0) {
+                changed.remove(path);
+            } else {
+                nested.computeIfAbsent(path.substring(0, dot), name -> new ArrayList<>())
+                        .add(path.substring(dot + 1));
+            }
         }
-        return withFields(changed);
+        nested.forEach((name, rest) -> changed.computeIfPresent(name, (same, field) -> field.without(rest)));
+        return changed.equals(fields) ? this : withFields(changed);
     }
 
     static Shape union(List<Shape> shapes) {

@@ -53,6 +53,7 @@ final class StageGrammar {
         for (int i = 0; i < stages.size(); i++) {
             Location here = at.index(i);
             place.context().countStage(here);
+            place.context().spend(place.stream().weight(), here);
             BsonDocument stage = Operands.document(stages.get(i), here, "{\"$match\": {...}}");
             if (stage.size() != 1) {
                 throw new Refusal(here, "A stage has exactly one key, such as $match. Give each stage its own object.");

@@ -5,6 +5,7 @@ import dev.porthole.command.FieldPaths;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -148,10 +149,17 @@ final class Stream {
         shape = shape.with(paths);
     }
 
-    void remove(String path) {
-        joined.remove(path);
-        alter(path);
-        shape = shape.without(path);
+    void remove(List<String> paths) {
+        for (String path : paths) {
+            joined.remove(path);
+            alter(path);
+        }
+        shape = shape.without(paths);
+    }
+
+    /** The work of copying what is known of the documents, as a stage or a branch of {@code $facet} does. */
+    long weight() {
+        return (shape.fields().size() + computed.size() + parentsOfComputed.size()) / 2L;
     }
 
     void alter(String path) {

@@ -81,6 +81,15 @@ final class Work {
         context.spend(result.weight(), at);
     }
 
+    /** A variable's constant is read anew, and may be written out, wherever the variable is used. */
+    void spendOnCopy(BsonValue constant, Location at) {
+        context.spend(Limits.effortOfCopy(constant), at);
+    }
+
+    void countWidened(Location at) {
+        context.countWidened(at);
+    }
+
     void countCases(int more, Location at) {
         context.countCases(more, at);
     }

@@ -21,13 +21,15 @@ class CostlyCheckTest extends SceneTestBase {
     void aShapeThatDoublesAtEveryStageIsNeverWalked() {
         String doubling = "{$set: {a: {x: '$a', y: '$a'}}}, ".repeat(60);
 
-        assertThat(scene.aggregate("orders", "{$set: {a: 1}}, " + doubling + MERGED))
-                .isEmpty();
+        Reply reply = scene.call(AGGREGATE, "orders", "pipeline: [{$set: {a: 1}}, " + doubling + MERGED + "]");
+
+        assertThat(reply.text()).contains("could build more than");
     }
 
     @Test
     void aShapeThousandsDeepIsNeverWalked() {
-        String deepening = ("{$set: {a: " + "{x: ".repeat(45) + "'$a'" + "}".repeat(45) + "}}, ").repeat(80);
+        String deepening =
+                ("{$set: {a: {$ifNull: [" + "{x: ".repeat(45) + "'$a'" + "}".repeat(45) + ", 1]}}}, ").repeat(80);
 
         assertThat(scene.explain(AGGREGATE, "orders", "pipeline: [{$set: {a: 1}}, " + deepening + MERGED + "]"))
                 .containsKey("pipeline");

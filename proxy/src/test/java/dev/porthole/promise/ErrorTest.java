@@ -92,7 +92,7 @@ class ErrorTest extends SceneTestBase {
     void aTimeoutSaysSo() {
         scene.timeout = Duration.ofSeconds(2);
         scene.expose("orders", ofAcme("n"), 2000, i -> "{tenant: 'acme', n: " + i + "}");
-        String slow = "{$reduce: {input: {$range: ['$n', 900000]}, initialValue: 0, in: {$add: ['$$value', 1]}}}";
+        String slow = "{$reduce: {input: {$range: ['$n', 400000]}, initialValue: 0, in: {$add: ['$$value', 1]}}}";
 
         Reply reply = scene.call(AGGREGATE, "orders", "pipeline: [{$group: {_id: " + slow + "}}]");
 

@@ -137,7 +137,9 @@ record Expressions(Draft draft, Shape shape, List<Field> variables) {
                     "{$meta: 'indexKey'}",
                     "'$$USER_ROLES'",
                     "{$function: {body: 'function() {}', args: [], lang: 'js'}}",
-                    "{$let: {vars: {CURRENT: {rank: 1}}, in: 1}}");
+                    "{$let: {vars: {CURRENT: {rank: 1}}, in: 1}}",
+                    "{$size: {$range: [0, 9000000]}}",
+                    "{$reduce: {input: {$range: [0, 27]}, initialValue: 'a', in: {$concat: ['$$value', '$$value']}}}");
         }
         return dice.of(
                 "{$getField: 'note'}",
@@ -145,6 +147,7 @@ record Expressions(Draft draft, Shape shape, List<Field> variables) {
                 "{$getField: {field: {$concat: ['no', 'te']}, input: '$address'}}",
                 "{$getField: {field: 'street', input: '$address'}}",
                 "{$toInt: " + leaf(Kind.ANY) + "}",
+                "{$size: {$range: [0, {$multiply: [" + leaf(Kind.INT) + ", 3]}]}}",
                 "{$add: [1, " + leaf(Kind.ANY) + "]}",
                 "{$ifNull: ['$items.0.sku', '$address.0']}");
     }

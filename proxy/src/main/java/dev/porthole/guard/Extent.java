@@ -1,0 +1,312 @@
+package dev.porthole.guard;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BinaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** How large a value can be: as text, as an array and as an object, since it may be any of them. */
+final class Extent {
+    /** What MongoDB needs in memory for any value, and beyond that for an object. */
+    static final int VALUE_BYTES = 16;
+
+    private static final int OBJECT_BYTES = 128;
+
+    /** A part that is more intricate than this keeps only its totals, which keeps every walk short. */
+    private static final int MAX_NODES = 2000;
+
+    private static final int MAX_DEPTH = 24;
+
+    static final Amount STORED_LENGTH = new Amount(1, 50);
+    static final Extent SCALAR = text(Amount.ZERO);
+    static final Extent STORED =
+            opaque(new Amount(1, 256), STORED_LENGTH, opaque(new Amount(1, 64), new Amount(1, 5), null));
+    static final Extent STORED_ROW = new Extent(Amount.ZERO, STORED_LENGTH, SCALAR, Map.of(), Amount.ONE, STORED);
+
+    /** Its bytes as text. Of an opaque value, its bytes as anything. */
+    private final Amount bytes;
+
+    private final Amount length;
+
+    /** Null where an item can be as large as the value itself. */
+    private final @Nullable Extent item;
+
+    private final Map<String, Extent> fields;
+    private final Amount otherFields;
+
+    /** Any field beyond the known ones. Null where the value is opaque: only its totals are known. */
+    private final @Nullable Extent other;
+
+    private final Amount size;
+    private final Amount longest;
+    private final int nodes;
+    private final int depth;
+
+    private Extent(
+            Amount bytes,
+            Amount length,
+            @Nullable Extent item,
+            Map<String, Extent> fields,
+            Amount otherFields,
+            @Nullable Extent other) {
+        this.bytes = bytes;
+        this.length = length;
+        this.item = item == null ? null : item.simplified();
+        this.fields = fields;
+        this.otherFields = otherFields;
+        this.other = other == null ? null : other.simplified();
+        Amount asObject = Amount.ZERO;
+        Amount most = length.max(otherFields.plus(fields.size()));
+        int count = 1;
+        int deepest = 0;
+        for (Map.Entry<String, Extent> field : fields.entrySet()) {
+            Extent part = field.getValue().simplified();
+            field.setValue(part);
+            asObject = asObject.plus(part.size).plus(field.getKey().length());
+            most = most.max(part.longest);
+            count += part.nodes;
+            deepest = Math.max(deepest, part.depth);
+        }
+        for (Extent part : new @Nullable Extent[] {this.item, this.other}) {
+            if (part != null) {
+                most = most.max(part.longest);
+                count += part.nodes;
+                deepest = Math.max(deepest, part.depth);
+            }
+        }
+        Amount total = bytes.plus(VALUE_BYTES);
+        if (this.other != null && this.item != null) {
+            asObject = asObject.plus(otherFields.times(this.other.size));
+            total = total.max(asObject.isZero() ? asObject : asObject.plus(OBJECT_BYTES))
+                    .max(length.times(this.item.size).plus(VALUE_BYTES));
+        }
+        this.size = total;
+        this.longest = most;
+        this.nodes = count;
+        this.depth = deepest + 1;
+    }
+
+    static Extent text(Amount bytes) {
+        return opaque(bytes, Amount.ZERO, null);
+    }
+
+    static Extent opaque(Amount bytes, Amount length, @Nullable Extent item) {
+        return new Extent(bytes, length, item, Map.of(), Amount.ZERO, null);
+    }
+
+    static Extent array(Amount length, Extent item) {
+        return length.isZero() ? SCALAR : new Extent(Amount.ZERO, length, item, Map.of(), Amount.ZERO, SCALAR);
+    }
+
+    static Extent object(Map<String, Extent> fields) {
+        return new Extent(Amount.ZERO, Amount.ZERO, SCALAR, new HashMap<>(fields), Amount.ZERO, SCALAR);
+    }
+
+    /** An object whose names are computed. {@code entry} bounds a name and its value. */
+    static Extent object(Amount count, Extent entry) {
+        return new Extent(Amount.ZERO, Amount.ZERO, SCALAR, Map.of(), count, entry.totals());
+    }
+
+    /** Its bytes, with a part that is shared counted each time, as comparing or sending it would. */
+    Amount size() {
+        return size;
+    }
+
+    Amount textBytes() {
+        return bytes;
+    }
+
+    Amount length() {
+        return length;
+    }
+
+    /** The most fields that it has as an object. */
+    Amount width() {
+        return length.plus(otherFields).plus(fields.size());
+    }
+
+    /** The work of one walk over this description. */
+    int nodes() {
+        return nodes;
+    }
+
+    Extent item() {
+        return item != null ? item : length.isZero() ? SCALAR : this;
+    }
+
+    private Extent other() {
+        return other != null ? other : length.isZero() ? SCALAR : this;
+    }
+
+    private Amount otherFields() {
+        return other != null ? otherFields : length.isZero() ? Amount.ZERO : Amount.ONE;
+    }
+
+    /** One step of a path, which passes through arrays. */
+    Extent field(String name) {
+        Extent own = fields.getOrDefault(name, other());
+        if (other == null || item() == SCALAR) {
+            return own;
+        }
+        return own.or(array(length, item().field(name)));
+    }
+
+    Extent at(String path) {
+        Extent value = this;
+        for (String name : path.split("\\.", -1)) {
+            value = value.field(name);
+        }
+        return value;
+    }
+
+    /** Changes what is at a path that passes through objects only. */
+    Extent replacing(String path, Extent value) {
+        int dot = path.indexOf('.');
+        String name = dot < 0 ? path : path.substring(0, dot);
+        if (dot < 0) {
+            return with(Map.of(name, value));
+        }
+        Extent parent = fields.getOrDefault(name, other());
+        Extent changed = parent.replacing(path.substring(dot + 1), value);
+        // Where the parent is an array after all, it stays as it is.
+        return with(Map.of(name, changed.or(array(parent.length, parent.item()))));
+    }
+
+    /** Any one of its names or values. */
+    Extent anyField() {
+        Extent any = other();
+        for (Map.Entry<String, Extent> field : fields.entrySet()) {
+            any = any.or(field.getValue()).or(text(Amount.of(field.getKey().length())));
+        }
+        return any;
+    }
+
+    /** What {@code $unwind} leaves of it. */
+    Extent unwound() {
+        return other == null
+                ? item().or(text(bytes))
+                : item().or(new Extent(bytes, Amount.ZERO, SCALAR, new HashMap<>(fields), otherFields, other));
+    }
+
+    /** Sets dotted paths, as {@code $addFields} does: in each item of an array on the way. */
+    Extent with(Map<String, Extent> paths) {
+        Map<String, Extent> changed = new HashMap<>(fields);
+        Map<String, Map<String, Extent>> nested = new HashMap<>();
+        paths.forEach((path, value) -> {
+            int dot = path.indexOf('.');
+            if (dot < 0) {
+                changed.put(path, value);
+            } else {
+                nested.computeIfAbsent(path.substring(0, dot), name -> new HashMap<>())
+                        .put(path.substring(dot + 1), value);
+            }
+        });
+        nested.forEach((name, rest) ->
+                changed.put(name, fields.getOrDefault(name, other()).withInItems(rest)));
+        return new Extent(Amount.ZERO, length, SCALAR, changed, otherFields(), other());
+    }
+
+    private Extent withInItems(Map<String, Extent> paths) {
+        if (length.isZero()) {
+            return with(paths);
+        }
+        Extent any = this;
+        Amount count = length;
+        for (Extent level = item; level != null; level = level.item) {
+            any = any.or(level);
+            count = count.times(level.length.max(Amount.ONE));
+        }
+        Extent object = any.with(paths);
+        boolean holdsArrays = item().length.made() > 1 || item().item().length.made() > 1;
+        Extent each = holdsArrays
+                ? object.or(item()).totals()
+                : new Extent(
+                        Amount.ZERO, item().length, item().item(), object.fields, object.otherFields, object.other);
+        // A stored parent is far more often an object than an array.
+        Amount items = count.asPart().asPart().asPart();
+        return new Extent(Amount.ZERO, items, each, object.fields, object.otherFields, object.other);
+    }
+
+    /** As {@code $mergeObjects} gives it. */
+    static Extent merged(List<Extent> objects) {
+        Map<String, Extent> fields = new HashMap<>();
+        Amount length = Amount.ZERO;
+        Amount otherFields = Amount.ZERO;
+        Extent other = SCALAR;
+        for (Extent object : objects) {
+            object.fields.forEach((name, field) -> fields.merge(name, field, Extent::or));
+            length = length.max(object.length);
+            otherFields = otherFields.plus(object.otherFields());
+            other = other.or(object.other());
+        }
+        Extent any = other;
+        fields.replaceAll((name, field) -> field.or(any));
+        return new Extent(Amount.ZERO, length, SCALAR, fields, otherFields, other);
+    }
+
+    /** The merger of so many values like this one. */
+    Extent merged(Amount count) {
+        return new Extent(
+                Amount.ZERO,
+                length,
+                SCALAR,
+                new HashMap<>(fields),
+                otherFields().times(count),
+                other());
+    }
+
+    /** A value that is either this or the other. */
+    Extent or(Extent another) {
+        return another == SCALAR || another == this ? this : this == SCALAR ? another : combine(another, Amount::max);
+    }
+
+    Extent asPart() {
+        return combine(this, (amount, same) -> amount.asPart());
+    }
+
+    Extent continued(Extent before, Amount steps) {
+        return combine(before, (now, earlier) -> now.continued(earlier, steps));
+    }
+
+    boolean covers(Extent another) {
+        boolean[] exceeded = {false};
+        combine(another, (mine, theirs) -> {
+            exceeded[0] |= theirs.exceeds(mine);
+            return mine;
+        });
+        return !exceeded[0];
+    }
+
+    /** The same, with nothing known of its parts. */
+    Extent totals() {
+        return other == null && item == null ? this : opaque(size.plus(-VALUE_BYTES), longest, null);
+    }
+
+    private Extent simplified() {
+        return nodes > MAX_NODES || depth > MAX_DEPTH ? totals() : this;
+    }
+
+    private Extent combine(Extent that, BinaryOperator<Amount> rule) {
+        if (this == SCALAR && that == SCALAR) {
+            return SCALAR;
+        }
+        Amount bothBytes = rule.apply(bytes, that.bytes);
+        Amount bothLengths = rule.apply(length, that.length);
+        if (other == null && that.other == null) {
+            boolean hasItem = item != null || that.item != null;
+            return opaque(bothBytes, bothLengths, hasItem ? item().combine(that.item(), rule) : null);
+        }
+        Map<String, Extent> both = new HashMap<>();
+        fields.forEach((name, field) ->
+                both.put(name, field.combine(that.fields.getOrDefault(name, that.other()), rule)));
+        that.fields.forEach((name, field) -> both.computeIfAbsent(name, absent -> other().combine(field, rule)));
+        return new Extent(
+                bothBytes,
+                bothLengths,
+                item().combine(that.item(), rule),
+                both,
+                rule.apply(otherFields(), that.otherFields()),
+                other().combine(that.other(), rule));
+    }
+}

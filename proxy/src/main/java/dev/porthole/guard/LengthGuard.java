@@ -1,0 +1,77 @@
+package dev.porthole.guard;
+
+import static dev.porthole.command.Bson.call;
+import static dev.porthole.command.Bson.cond;
+import static dev.porthole.command.Bson.doc;
+import static dev.porthole.command.Bson.text;
+
+import dev.porthole.command.Bson;
+import dev.porthole.command.ServerError;
+import dev.porthole.guard.Step.Hazard;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.bson.BsonArray;
+import org.bson.BsonBoolean;
+import org.bson.BsonDocument;
+import org.bson.BsonInt64;
+import org.bson.BsonString;
+import org.bson.BsonValue;
+import org.jspecify.annotations.Nullable;
+
+/** Makes a command fail where a list turns out longer than the check allowed for, and says so to the caller. */
+final class LengthGuard {
+    private static final int CONVERSION_FAILURE = 241;
+    private static final Pattern MARK = Pattern.compile("'porthole:(\\$range|\\$densify):(\\d{1,9})'");
+
+    private LengthGuard() {}
+
+    /** Changes the call in place. A {@code $range} can throw anyway, so it already stands behind the barrier. */
+    static void limitRange(BsonDocument range, long most) {
+        BsonArray arguments = range.getArray("$range");
+        BsonString start = text("$$start");
+        BsonString end = text("$$end");
+        BsonString step = text("$$step");
+        BsonDocument variables = doc("start", arguments.get(0))
+                .append("end", arguments.get(1))
+                .append("step", arguments.size() > 2 ? arguments.get(2) : Bson.ONE);
+        // Other arguments are left for $range to reject in its own words.
+        BsonValue countable = call(
+                "$and",
+                doc("$isNumber", start),
+                doc("$isNumber", end),
+                doc("$isNumber", step),
+                call("$ne", step, Bson.ZERO));
+        BsonValue tooLong = call("$gt", call("$divide", call("$subtract", end, start), step), new BsonInt64(most));
+        BsonValue checkedEnd =
+                cond(failIf(cond(countable, tooLong, BsonBoolean.FALSE), "$range", most), Bson.ZERO, end);
+        range.clear();
+        range.put("$let", doc("vars", variables).append("in", call("$range", start, checkedEnd, step)));
+    }
+
+    /** A filter that passes every row, unless the field gathers too many of the rows that {@code $densify} made. */
+    static Step limitGathered(String path, long most) {
+        BsonString value = text("$" + path);
+        BsonValue count = cond(
+                Bson.isArray(value),
+                doc("$size", value),
+                cond(Bson.hasType(value, "object"), doc("$size", doc("$objectToArray", value)), Bson.ZERO));
+        BsonValue passes = call("$not", failIf(call("$gt", count, new BsonInt64(most)), "$densify", most));
+        return new Step.Match(List.of(new Step.Condition(doc("$expr", passes), Hazard.THROWS, false)));
+    }
+
+    /** Zero, or an error that quotes the mark. A branch that is a failing constant would fail before any row is read. */
+    private static BsonValue failIf(BsonValue test, String maker, long most) {
+        return doc("$toInt", cond(test, text("porthole:" + maker + ":" + most), Bson.ZERO));
+    }
+
+    /** Null unless a guard raised the error. The text of a scope that can throw may be a hidden value's. */
+    static @Nullable String explain(ServerError error, CheckedQuery query) {
+        Matcher mark = MARK.matcher(error.text());
+        if (error.code() != CONVERSION_FAILURE || query.scopeMayThrow() || !mark.find()) {
+            return null;
+        }
+        return "A list made by " + mark.group(1) + " would have more than " + mark.group(2)
+                + " items, which is the most for this query. Narrow its bounds, or take a larger step.";
+    }
+}

@@ -1,0 +1,256 @@
+package dev.porthole.promise;
+
+import static dev.porthole.command.Tool.AGGREGATE;
+import static dev.porthole.command.Tool.COUNT;
+import static dev.porthole.command.Tool.FIND;
+import static dev.porthole.promise.Scene.expected;
+import static dev.porthole.promise.Scene.ofAcme;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.bson.BsonDocument;
+import org.bson.BsonValue;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** A small call cannot make MongoDB build or compute much, and ordinary generated values are left alone. */
+class GrowthTest extends SceneTestBase {
+    private static final String DAYS = "{$range: [0, {$dateDiff: {startDate: '$from', endDate: '$to', unit: 'day'}}]}";
+    private static final String DAY = "{$dateAdd: {startDate: '$from', unit: 'day', amount: '$$this'}}";
+    private static final String DENSE = "{$densify: {field: 'n', range: {step: 1, bounds: 'full'}}}";
+
+    @BeforeEach
+    void expose() {
+        scene.expose(
+                "orders",
+                ofAcme("_id", "n", "text", "tags", "lists", "items", "from", "to", "address"),
+                """
+                {_id: 1, tenant: 'acme', n: 3, text: 'a <b> & c', tags: ['x', 'y'], lists: [[1, 2], [3]], address: {city: 'Oslo'},
+                 items: [{sku: 'a', qty: 2, parts: [{codes: [1, 2]}]}, {sku: 'a', qty: 5, parts: []}],
+                 from: {$date: '2024-01-01T00:00:00Z'}, to: {$date: '2025-01-01T00:00:00Z'}}""",
+                "{_id: 2, tenant: 'other', n: 2000000000}");
+    }
+
+    private static String set(String expression) {
+        return "{$set: {a: " + expression + "}}";
+    }
+
+    private static String reduce(String input, String initial, String body) {
+        return "{$reduce: {input: " + input + ", initialValue: " + initial + ", in: " + body + "}}";
+    }
+
+    private static String map(String input, String body) {
+        return "{$map: {input: " + input + ", in: " + body + "}}";
+    }
+
+    private static String range(Object end) {
+        return "{$range: [0, " + end + "]}";
+    }
+
+    /** Puts the expression in place of {@code X}, so many times. */
+    private static String nested(String template, int times, String innermost) {
+        return times == 0 ? innermost : template.replace("X", nested(template, times - 1, innermost));
+    }
+
+    private static String doubled(int times) {
+        return reduce(range(times), "'a'", "{$concat: ['$$value', '$$value']}");
+    }
+
+    static Stream<String> excessive() {
+        String twice = "{$concatArrays: ['$$value', '$$value']}";
+        String unwound = set(range(1000)) + ", {$unwind: '$a'}, ";
+        String square = "{$set: {b: " + map("'$a'", "{$in: [-1, '$a']}") + "}}";
+        return Stream.of(
+                IntStream.range(0, 20)
+                        .mapToObj(i -> "a" + i + ": " + range(3_000_000 + i))
+                        .collect(joining(", ", "{$project: {", "}}")),
+                (set("{$size: " + range(1_000_000) + "}") + ", ").repeat(20) + "{$limit: 1}",
+                set("{$indexOfBytes: [" + doubled(22) + ", {$concat: [" + doubled(21) + ", 'b']}]}"),
+                set("{$split: [" + doubled(18) + ", {$concat: [" + doubled(17) + ", 'b']}]}"),
+                set("{$trim: {input: " + doubled(18) + ", chars: " + doubled(18) + "}}"),
+                set("{$regexFindAll: {input: " + doubled(16) + ", regex: '(?=(.*))'}}"),
+                set(doubled(20)) + ", {$match: {a: {$regex: 'a*b'}}}",
+                set(reduce(range(40), "[1]", twice)),
+                set(reduce("'$tags'", "[1]", twice)),
+                set(reduce(range(60), "1", "['$$value', '$$value']")),
+                set(
+                        reduce(
+                                "'$tags'",
+                                "{a: 'x', b: '', c: '', d: '', e: ''}",
+                                "{a: '$$value.b', b: '$$value.c', c: '$$value.d', d: '$$value.e', e: {$concat: ['$$value.a', '$$value.a']}}")),
+                set(reduce(range(100_000), "[]", "{$concatArrays: ['$$value', ['$$this']]}")),
+                set(nested("{$let: {vars: {v: X}, in: {$concatArrays: ['$$v', '$$v', '$$v', '$$v']}}}", 15, "[1]")),
+                set(nested(map(range(1000), "X"), 3, "1")),
+                set(nested(map("'$tags'", "X"), 6, "1")),
+                set(nested(reduce(range(1000), "0", "X"), 3, "1")),
+                set(nested("{$replaceAll: {input: X, find: 'a', replacement: 'aaaaaaaaaaaaaaaa'}}", 8, "'a'")),
+                set(nested("{$replaceAll: {input: X, find: '', replacement: 'aaaaaaaaaaaaaaaa'}}", 8, "''")),
+                set("{$zip: {inputs: " + map(range(3000), range(3000)) + "}}"),
+                set("'$tags'") + (", " + set("{$concatArrays: ['$a', '$a']}")).repeat(30),
+                set("1") + (", " + set("{x: '$a', y: '$a'}")).repeat(30),
+                set(range(1000)) + ", {$set: {'a.b': '$a'}}".repeat(3),
+                unwound.repeat(3) + "{$count: 'n'}",
+                unwound.repeat(2) + "{$group: {_id: null, a: {$push: '$a'}}}, " + square,
+                unwound.repeat(2) + "{$facet: {a: []}}, " + square,
+                "{$lookup: {from: 'orders', as: 'a', pipeline: [" + unwound.repeat(2) + "{$project: {a: 1}}]}}, "
+                        + square,
+                "{$lookup: {from: 'orders', as: 'a', let: {v: " + range(100_000) + "}, pipeline: ["
+                        + set(map("'$$v'", "'$$v'")) + "]}}",
+                "{$group: {_id: null, a: {$max: " + range(100_000_000) + "}}}",
+                "{$match: {$or: [{n: 1}, {$expr: " + range(100_000_000) + "}]}}");
+    }
+
+    @ParameterizedTest
+    @MethodSource
+    void excessive(String stages) {
+        Reply reply = scene.call(AGGREGATE, "orders", "pipeline: [" + stages + "]");
+
+        assertThat(reply.status()).isEqualTo(Reply.REFUSED);
+        assertThat(reply.text()).contains("the query could");
+    }
+
+    static Stream<String> ordinary() {
+        String join =
+                "{$lookup: {from: 'orders', localField: 'n', foreignField: 'n', as: 'a', pipeline: [{$project: {n: 1, items: 1}}, X]}}";
+        return Stream.of(
+                set(map(range(3650), "{day: " + DAY + ", text: '$text'}")) + ", {$unwind: '$a'}, {$count: 'n'}",
+                set(map(DAYS, "{$dateToString: {date: " + DAY + ", format: '%Y-%m-%d'}}")),
+                set(DAYS) + ", {$set: {b: " + range(24) + "}}, {$unwind: '$a'}, {$unwind: '$b'}, {$count: 'n'}",
+                "{$group: {_id: null, from: {$min: '$from'}, to: {$max: '$to'}, all: {$push: {at: '$from', n: '$n'}}}}, "
+                        + set(map(
+                                DAYS,
+                                "{$let: {vars: {day: " + DAY
+                                        + "}, in: {$filter: {input: '$all', cond: {$eq: ['$$this.at', '$$day']}}}}}")),
+                set(range(365)) + ", {$unwind: '$a'}"
+                        + ", {$group: {_id: '$n', a: {$push: '$a'}, n: {$max: '$n'}}}, {$unwind: '$a'}".repeat(3)
+                        + ", {$count: 'n'}",
+                set(reduce(
+                        "'$tags'",
+                        "''",
+                        "{$concat: ['$$value', {$cond: [{$eq: ['$$value', '']}, '', ', ']}, '$$this']}")),
+                set(reduce(range(2000), "''", "{$concat: ['$$value', {$toString: '$$this'}]}")),
+                set(reduce("'$lists'", "[]", "{$concatArrays: ['$$value', '$$this']}")),
+                set(reduce(
+                        "'$lists'",
+                        "[]",
+                        "{$concatArrays: ['$$value', "
+                                + reduce("'$$this'", "[]", "{$concatArrays: ['$$value', ['$$this']]}") + "]}")),
+                set(reduce(
+                        "'$tags'", "[]", "{$concatArrays: ['$$value', [{$ifNull: ['$$this', {$last: '$$value'}]}]]}")),
+                set(
+                        reduce(
+                                "'$items'",
+                                "{sum: 0, all: []}",
+                                "{sum: {$add: ['$$value.sum', '$$this.qty']}, all: {$concatArrays: ['$$value.all', [{sku: '$$this.sku', before: '$$value.sum'}]]}}")),
+                set(reduce(
+                        "'$items'",
+                        "{}",
+                        "{$mergeObjects: ['$$value', {$arrayToObject: [[['$$this.sku', '$$this.qty']]]}]}")),
+                set(reduce("'$items'", "[]", """
+                        {$cond: [{$in: ['$$this.sku', '$$value.sku']},
+                          {$map: {input: '$$value', as: 'old', in: {sku: '$$old.sku', all: {$concatArrays: ['$$old.all', ['$$this.qty']]}}}},
+                          {$concatArrays: ['$$value', [{sku: '$$this.sku', all: ['$$this.qty']}]]}]}""")),
+                set(reduce(
+                        "[['<', '&lt;'], ['>', '&gt;']]",
+                        "'$text'",
+                        "{$replaceAll: {input: '$$value', find: {$first: '$$this'}, replacement: {$last: '$$this'}}}")),
+                set(nested("{$replaceAll: {input: X, find: '&', replacement: '&amp;'}}", 5, "'$text'")),
+                set(reduce(
+                        "{$split: ['$text', ' ']}",
+                        "''",
+                        "{$concat: ['$$value', {$toUpper: {$substrCP: ['$$this', 0, 1]}}]}")),
+                set(reduce(
+                        range("{$strLenCP: '$text'}"),
+                        "''",
+                        "{$concat: [{$substrCP: ['$text', '$$this', 1]}, '$$value']}")),
+                set(map(range("{$size: '$items'}"), "{$sum: {$slice: ['$items.qty', {$add: ['$$this', 1]}]}}")),
+                set(map("'$items'", map("'$$this.parts'", map("'$$this.codes'", "{$in: ['$$this', '$tags']}")))),
+                set(reduce(range("{$add: [20000, {$size: '$items'}]}"), "0", "{$add: ['$$value', '$$this']}")),
+                set("{$range: ['$n', -9, -2]}"),
+                set("{$range: [2000000000, '$n']}"),
+                "{$set: {'address.city': {$ifNull: ['$address.city', '']}}}, ".repeat(8) + "{$limit: 1}",
+                "{$set: {text: {$concat: ['$text', '.']}}}, ".repeat(100) + "{$limit: 1}",
+                "{$unwind: '$tags'}, {$unwind: '$lists'}, {$unwind: '$items'}, {$unwind: '$items.parts'}, {$unwind: '$items.parts.codes'}, {$count: 'n'}",
+                nested(join, 5, "{$limit: 9}"));
+    }
+
+    @ParameterizedTest
+    @MethodSource
+    void ordinary(String stages) {
+        List<BsonDocument> direct = new ArrayList<>(
+                List.of(BsonDocument.parse("{$match: {tenant: 'acme'}}"), BsonDocument.parse("{$unset: 'tenant'}")));
+        String pipeline = "[" + stages + "]";
+        Notation.value(pipeline).asArray().forEach(stage -> direct.add(stage.asDocument()));
+        List<BsonValue> rows = scene.collection("orders").aggregate(direct).into(new ArrayList<>());
+
+        assertThat(scene.rows(AGGREGATE, "orders", "pipeline: " + pipeline)).isEqualTo(Canonical.TWINS.of(rows));
+    }
+
+    @Test
+    void aComputedRangeThatIsTooLongFailsAndSaysSo() {
+        Reply reply = scene.call(FIND, "orders", "projection: {a: " + range("{$multiply: ['$n', 1000000]}") + "}");
+
+        assertThat(reply.status()).isEqualTo(Reply.REJECTED);
+        assertThat(reply.text()).startsWith("A list made by $range would have more than 500000 items");
+    }
+
+    @Test
+    void aValueDoubledAComputedNumberOfTimesIsDoubledOnlyAFewTimes() {
+        String twice = reduce(range("{$multiply: ['$n', 20]}"), "[1]", "{$concatArrays: ['$$value', '$$value']}");
+
+        assertThat(scene.call(AGGREGATE, "orders", "pipeline: [" + set(twice) + "]")
+                        .text())
+                .contains("more than 10 items");
+    }
+
+    @Test
+    void computedRangesInsideEachOtherShareTheBudget() {
+        String each = range("{$multiply: ['$n', 1000]}");
+
+        Reply reply = scene.call(AGGREGATE, "orders", "pipeline: [" + set(nested(map(each, "X"), 3, "1")) + "]");
+
+        assertThat(reply.text()).contains("more than 100 items");
+    }
+
+    @Test
+    void aComputedRangeNeverMeetsAHiddenRow() {
+        assertThat(scene.count("orders", "{$expr: {$gt: [{$size: " + range("'$n'") + "}, 2]}}"))
+                .isOne();
+    }
+
+    @Test
+    void aComputedRangeLeavesOtherErrorsToMongoDb() {
+        Reply reply = scene.call(COUNT, "orders", "filter: {$expr: " + range("'$text'") + "}");
+
+        assertThat(reply.text()).startsWith("MongoDB rejected the query").contains("$range");
+    }
+
+    @Test
+    void aRangeOverAStoredArrayIsSentAsItIsWritten() {
+        String stage = set(range("{$size: '$items'}"));
+
+        assertThat(scene.explain(AGGREGATE, "orders", "pipeline: [" + stage + "]")
+                        .toJson())
+                .doesNotContain("$let");
+    }
+
+    @Test
+    void denseRowsThatAreGatheredForALoopAreCounted() {
+        assumeTrue(server().version() >= 5.1);
+        String gathered = ", {$unwind: '$n'}, " + DENSE + ", {$group: {_id: null, a: {$push: '$n'}}}, "
+                + "{$project: {_id: 0, n: {$size: " + map("'$a'", "{$in: [-1, '$a']}") + "}}}";
+
+        assertThat(scene.aggregate("orders", "{$project: {n: [1, 9]}}" + gathered))
+                .isEqualTo(expected("{n: 9}"));
+        assertThat(scene.call(AGGREGATE, "orders", "pipeline: [{$project: {n: [1, 20000]}}" + gathered + "]")
+                        .text())
+                .startsWith("A list made by $densify would have more than");
+    }
+}
