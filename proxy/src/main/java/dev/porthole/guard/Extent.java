@@ -117,6 +117,15 @@ final class Extent {
         return bytes;
     }
 
+    /** The most text that the query itself can have put in one place, at any depth. */
+    double longestText() {
+        double most = Math.max(bytes.made(), item == null ? 0 : item.longestText());
+        for (Extent field : fields.values()) {
+            most = Math.max(most, field.longestText());
+        }
+        return Math.max(most, other == null ? 0 : other.longestText());
+    }
+
     Amount length() {
         return length;
     }
@@ -149,7 +158,10 @@ final class Extent {
         if (other == null || item() == SCALAR) {
             return own;
         }
-        return own.or(array(length, item().field(name)));
+        Extent each = item().field(name);
+        // What may as well be one stored object must not grow each time that a field of it is read and set again.
+        boolean mayBeOneObject = own != SCALAR && length.made() <= 1;
+        return own.or(mayBeOneObject ? opaque(each.size.plus(-VALUE_BYTES), length, each) : array(length, each));
     }
 
     Extent at(String path) {

@@ -26,8 +26,9 @@ record OperatorGrowth(Extent result, double steps, boolean builds) {
     private static final int STEPS_OF_A_DEAR_CALL = 1000;
 
     private static final int STEPS_TO_SORT_A_BYTE = 16;
+    private static final int STEPS_TO_SORT_AN_ITEM = 4000;
     private static final int SCALAR_AS_TEXT = 24;
-    private static final Set<String> DEAR = Set.of("$exp", "$ln", "$log10", "$sqrt", "$toDate");
+    private static final Set<String> DEAR = Set.of("$exp", "$ln", "$log10", "$sqrt", "$mod", "$toDate");
     private static final Set<String> SCALAR_TYPES =
             Set.of("double", "int", "long", "decimal", "bool", "date", "objectId");
 
@@ -53,7 +54,9 @@ record OperatorGrowth(Extent result, double steps, boolean builds) {
             case "$max", "$min" -> picks(arguments.size() == 1 ? first.unwound() : any(arguments), read);
             case "$arrayElemAt", "$first", "$last" -> picks(first.item(), 0);
             case "$slice", "$reverseArray", "$firstN", "$lastN" -> copies(first);
-            case "$maxN", "$minN", "$setDifference", "$sortArray" -> builds(first, sorted);
+            case "$setDifference" -> builds(first, sorted);
+            case "$maxN", "$minN", "$sortArray" ->
+                builds(first, sorted + first.length().assumed() * STEPS_TO_SORT_AN_ITEM);
             case "$setIsSubset", "$setEquals", "$median" -> picks(Extent.SCALAR, sorted);
             case "$percentile" -> builds(Extent.array(arguments.get(1).length(), Extent.SCALAR), sorted);
             case "$concatArrays" -> copies(concatenated(arguments));
@@ -168,14 +171,18 @@ record OperatorGrowth(Extent result, double steps, boolean builds) {
     private static OperatorGrowth matches(String name, BsonDocument options, List<Extent> arguments) {
         Amount input = arguments.get(0).textBytes();
         BsonValue regex = options.get("regex", Bson.ZERO);
-        String pattern = regex instanceof BsonRegularExpression literal
-                ? literal.getPattern()
-                : regex instanceof BsonString text && !text.getValue().startsWith("$") ? text.getValue() : null;
+        boolean isComputed = regex instanceof BsonString text ? text.getValue().startsWith("$") : regex.isDocument();
+        BsonRegularExpression pattern = isComputed
+                ? null
+                : Patterns.of(Bson.doc("$regex", regex).append("$options", options.get("options", Bson.text(""))));
         Amount groups = pattern == null
                 ? arguments.get(1).textBytes().asPart()
-                : Amount.of((double) pattern.chars().filter(c -> c == '(').count());
-        // A pattern can read on to the end from each position.
-        double steps = STEPS_OF_A_DEAR_CALL + search(arguments) + input.made() * input.assumed();
+                : Amount.of((double)
+                        pattern.getPattern().chars().filter(c -> c == '(').count());
+        // A stored pattern was not chosen to fit the text.
+        boolean isStored = isComputed && arguments.get(1).textBytes().made() <= 1;
+        double steps =
+                STEPS_OF_A_DEAR_CALL + search(arguments) + (isStored ? 0 : Backtracking.steps(pattern, input.made()));
         Extent piece = Extent.text(input);
         Extent match =
                 Extent.object(Map.of("match", piece, "idx", Extent.SCALAR, "captures", Extent.array(groups, piece)));

@@ -14,6 +14,7 @@ import java.util.Objects;
 import java.util.Set;
 import org.bson.BsonArray;
 import org.bson.BsonDocument;
+import org.bson.BsonRegularExpression;
 import org.bson.BsonValue;
 
 /**
@@ -134,27 +135,33 @@ final class PipelineGrowth {
         });
     }
 
-    /** Each test reads the whole field, and a pattern may do so from each position of a text. */
     private void test(String path, BsonValue condition) {
         Extent field = row().at(path);
         budget.spendEffort(field.nodes());
-        double text = field.unwound().textBytes().made();
-        budget.work(field.size().made() * Math.max(1, passes(condition, text)), "a filter on a generated value");
+        budget.work(
+                field.size().made() + stepsOf(condition, field.size().made(), field.longestText()),
+                "a filter on a generated value");
     }
 
-    private static double passes(BsonValue condition, double text) {
-        double passes = condition.isRegularExpression() ? text : 0;
+    /** Each operator reads the whole field, and each pattern every text in it. */
+    private static double stepsOf(BsonValue condition, double bytes, double text) {
+        double steps = 0;
+        BsonRegularExpression pattern = Patterns.of(condition);
+        if (pattern != null) {
+            steps = Math.max(1, bytes / (text + Extent.VALUE_BYTES)) * Backtracking.steps(pattern, text);
+        }
         if (condition instanceof BsonDocument operators) {
-            for (Map.Entry<String, BsonValue> entry : operators.entrySet()) {
-                passes += (entry.getKey().equals("$regex") ? text : 1) + passes(entry.getValue(), text);
+            int tests = operators.size() + (operators.get("$all") instanceof BsonArray each ? each.size() : 0);
+            steps += tests * bytes;
+            for (BsonValue operand : operators.values()) {
+                steps += stepsOf(operand, bytes, text);
             }
-            passes += operators.get("$all") instanceof BsonArray each ? each.size() : 0;
         } else if (condition instanceof BsonArray items) {
             for (BsonValue item : items) {
-                passes += passes(item, text);
+                steps += stepsOf(item, bytes, text);
             }
         }
-        return passes;
+        return steps;
     }
 
     private void stage(BsonDocument stage) {
