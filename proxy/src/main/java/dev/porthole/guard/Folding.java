@@ -6,7 +6,6 @@ import dev.porthole.guard.ExpressionGrammar.Nature;
 import dev.porthole.guard.ExpressionGrammar.Operator;
 import dev.porthole.guard.Variables.Variable;
 import java.util.IdentityHashMap;
-import java.util.Map;
 import org.bson.BsonArray;
 import org.bson.BsonDocument;
 import org.bson.BsonValue;
@@ -17,7 +16,7 @@ import org.bson.BsonValue;
  */
 final class Folding {
     /** Each call is asked about before the one around it, which would otherwise walk it again. */
-    private final Map<BsonValue, Boolean> known = new IdentityHashMap<>(4);
+    private final IdentityHashMap<BsonValue, Boolean> known = new IdentityHashMap<>(4);
 
     boolean folds(BsonValue call, Variables variables) {
         boolean folds = isConstant(call, variables);

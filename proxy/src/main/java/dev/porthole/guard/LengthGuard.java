@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** Makes a command fail where a list turns out longer than the check allowed for, and says so to the caller. */
 final class LengthGuard {
     private static final int CONVERSION_FAILURE = 241;
+    private static final int TOO_MANY_DENSE_ROWS = 5897900;
     private static final Pattern MARK = Pattern.compile("'porthole:(\\$range|\\$densify):(\\d{1,9})'");
 
     private LengthGuard() {}
@@ -65,8 +66,11 @@ final class LengthGuard {
         return doc("$toInt", cond(test, text("porthole:" + maker + ":" + most), Bson.ZERO));
     }
 
-    /** Null unless a guard raised the error. The text of a scope that can throw may be a hidden value's. */
+    /** Null unless the error is about a length. The text of a scope that can throw may be a hidden value's. */
     static @Nullable String explain(ServerError error, CheckedQuery query) {
+        if (error.code() == TOO_MANY_DENSE_ROWS) {
+            return "$densify would add more rows than MongoDB allows. Narrow its bounds, or take a larger step.";
+        }
         Matcher mark = MARK.matcher(error.text());
         if (error.code() != CONVERSION_FAILURE || query.scopeMayThrow() || !mark.find()) {
             return null;

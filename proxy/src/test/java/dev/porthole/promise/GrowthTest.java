@@ -178,6 +178,7 @@ class GrowthTest extends SceneTestBase {
                 set(reduce(range("{$add: [20000, {$size: '$items'}]}"), "0", "{$add: ['$$value', '$$this']}")),
                 set("{$regexMatch: {input: {$toString: '$n'}, regex: '[0-9]+(,[0-9]{3})*'}}"),
                 set("{$concat: ['$text', ' ', {$toString: '$n'}]}") + ", {$match: {a: {$regex: 'a.*c.*3'}}}",
+                set("{$range: [{$numberDecimal: '-0'}, 2]}"),
                 set("{$range: ['$n', -9, -2]}"),
                 set("{$range: [2000000000, '$n']}"),
                 "{$set: {'address.city': {$ifNull: ['$address.city', '']}}}, ".repeat(8) + "{$limit: 1}",
@@ -244,6 +245,15 @@ class GrowthTest extends SceneTestBase {
         assertThat(scene.explain(AGGREGATE, "orders", "pipeline: [" + stage + "]")
                         .toJson())
                 .doesNotContain("$let");
+    }
+
+    @Test
+    void tooManyDenseRowsFailAndSaySo() {
+        assumeTrue(server().version() >= 5.1);
+        String stages = "{$project: {n: [1, 900000]}}, {$unwind: '$n'}, " + DENSE + ", {$count: 'n'}";
+
+        assertThat(scene.call(AGGREGATE, "orders", "pipeline: [" + stages + "]").text())
+                .startsWith("$densify would add more rows");
     }
 
     @Test
