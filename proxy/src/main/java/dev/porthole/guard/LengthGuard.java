@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 final class LengthGuard {
     private static final int CONVERSION_FAILURE = 241;
     private static final int TOO_MANY_DENSE_ROWS = 5897900;
+    private static final int TOO_MANY_EXPANDED_STAGES = 5054701;
     private static final Pattern MARK = Pattern.compile("'porthole:(\\$range|\\$densify):(\\d{1,9})'");
 
     private LengthGuard() {}
@@ -70,6 +71,8 @@ final class LengthGuard {
     static @Nullable String explain(ServerError error, CheckedQuery query) {
         if (error.code() == TOO_MANY_DENSE_ROWS) {
             return "$densify would add more rows than MongoDB allows. Narrow its bounds, or take a larger step.";
+        } else if (error.code() == TOO_MANY_EXPANDED_STAGES) {
+            return "The pipeline has too many stages for MongoDB. Split it.";
         }
         Matcher mark = MARK.matcher(error.text());
         if (error.code() != CONVERSION_FAILURE || query.scopeMayThrow() || !mark.find()) {
