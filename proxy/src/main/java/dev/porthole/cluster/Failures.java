@@ -10,7 +10,7 @@ final class Failures {
     static CallFailure timeout() {
         return new CallFailure(
                 Kind.TIMEOUT,
-                "The query timed out and was stopped. Narrow the filter or simplify the query; if it was already"
+                "The query timed out, and MongoDB was told to stop it. Narrow the filter or simplify the query; if it was already"
                         + " simple, MongoDB may be slow, so try again shortly.");
     }
 

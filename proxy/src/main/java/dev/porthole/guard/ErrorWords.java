@@ -27,6 +27,7 @@ public final class ErrorWords {
             "A value fits no bucket of $bucket, or no branch of $switch. Add a default.";
     private static final String SHARDED_JOIN =
             "This MongoDB version cannot join a sharded collection. Query it in a separate call.";
+    private static final String TOO_LONG = "The pipeline has too many stages for MongoDB. Split it.";
     private static final String PLAN = "MongoDB found no plan for the query. Filter on an indexed field.";
 
     private static final Map<Integer, String> FIXED = Map.ofEntries(
@@ -42,7 +43,11 @@ public final class ErrorWords {
             Map.entry(291, PLAN),
             Map.entry(40066, NO_BRANCH),
             Map.entry(7158303, NO_BRANCH),
-            Map.entry(7749501, "The pipeline has too many stages for MongoDB. Split it."),
+            Map.entry(7749501, TOO_LONG),
+            Map.entry(5054701, TOO_LONG),
+            Map.entry(
+                    5897900,
+                    "$densify would add more rows than MongoDB allows. Narrow its bounds, or take a larger step."),
             Map.entry(28769, SHARDED_JOIN),
             Map.entry(31428, SHARDED_JOIN),
             Map.entry(51069, SHARDED_JOIN));
@@ -106,7 +111,7 @@ public final class ErrorWords {
     }
 
     private static String words(ServerError error, CheckedQuery query) {
-        String fixed = FIXED.get(error.code());
+        String fixed = hasOwnWords(error.code()) ? FIXED.get(error.code()) : LengthGuard.explain(error, query);
         if (fixed != null) {
             return fixed;
         }

@@ -56,10 +56,11 @@ record ScanFaults(
                 boolean losesMissing = FilterGrammar.isRange(entry.getKey())
                         && (inExpr ? sparseServesExpr : maybeSparse && FilterGrammar.matchesMissing(entry.getValue()));
                 boolean losesNested = maybeWildcard && FieldPaths.hasPosition(entry.getKey());
+                boolean looksInside = !isExpr || sparseServesExpr;
                 if (losesMissing
                         || losesNested
                         || (isExpr && losesCollation)
-                        || affect(entry.getValue(), inExpr || isExpr)) {
+                        || (looksInside && affect(entry.getValue(), inExpr || isExpr))) {
                     return true;
                 }
             }
