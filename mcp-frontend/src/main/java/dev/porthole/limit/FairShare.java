@@ -20,7 +20,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class FairShare {
     static final int MAX_WAITING = 512;
-    static final int FIRST_SHARE = 8;
+
+    /** Whatever a first share starts may be heavy, and runs to its end, so it is smaller where others would suffer. */
+    private static final int FIRST_ALONE = 8;
+
+    private static final int FIRST_IN_COMPANY = 4;
 
     /** What a caller ran before such a pause says little of what it runs next. */
     private static final long PAUSE = SECONDS.toNanos(1);
@@ -33,7 +37,7 @@ public final class FairShare {
     }
 
     private final int least;
-    private final int first;
+
     private final int most;
     private final Distance distance;
     private final LongSupplier clock;
@@ -49,7 +53,7 @@ public final class FairShare {
 
     FairShare(int least, int most, Distance distance, LongSupplier clock) {
         this.least = least;
-        this.first = Math.min(most, Math.max(least, FIRST_SHARE));
+
         this.most = most;
         this.distance = distance;
         this.clock = clock;
@@ -91,8 +95,8 @@ public final class FairShare {
             companyUntil = now + COMPANY_LINGERS;
         }
         lastCaller = caller;
-        if (share.isIdleFor(PAUSE, now)) {
-            share.size = first;
+        if (share.size == 0 || share.isIdleFor(PAUSE, now)) {
+            share.size = Math.min(most, Math.max(least, inCompany(now) ? FIRST_IN_COMPANY : FIRST_ALONE));
         }
         if (share.waiting.size() >= MAX_WAITING) {
             return null;
@@ -254,7 +258,7 @@ public final class FairShare {
     private final class Share {
         final Set<Turn> running = new LinkedHashSet<>();
         final Set<Turn> waiting = new LinkedHashSet<>();
-        int size = first;
+        int size;
         long usedAt = clock.getAsLong();
 
         boolean isIdleFor(long nanos, long now) {
