@@ -23,10 +23,11 @@ class FairShareTest {
 
     @Test
     void aFewCallsBeginAtOnceAndCostNoProbe() {
-        bob.ask(1);
         ann.ask(8);
+        bob.ask(4);
 
         assertThat(ann.running).hasSize(8);
+        assertThat(bob.running).hasSize(4);
         assertThat(probes).isEmpty();
     }
 
@@ -55,24 +56,24 @@ class FairShareTest {
 
     @Test
     void inCompanyACrowdedServerCutsLongCallsToTheLeastAndStopsNone() {
-        bob.ask(1).answerAll();
+        distance.note(MILLISECONDS.toNanos(1), now);
         ann.ask(100);
         pass(3000);
-        bob.ask(8);
+        bob.ask(4);
         answerProbes(true);
         assertThat(ann.running).hasSize(8);
 
         ann.answerAll();
-        bob.answerAll().ask(8);
+        bob.answerAll().ask(4);
 
         assertThat(ann.running).hasSize(LEAST);
-        assertThat(bob.running).hasSize(8);
+        assertThat(bob.running).hasSize(4);
     }
 
     @Test
     void aCallerThatNeverWaitsIsCutTooAndRecoversWithTheServer() {
         bob.ask(1).answerAll();
-        ann.ask(6);
+        ann.ask(4);
         pass(1000);
         share.sweep();
         answerProbes(true);
@@ -89,7 +90,7 @@ class FairShareTest {
     void distanceIsNotSlowness() {
         bob.ask(1);
         ann.ask(32);
-        for (int trip = 0; trip < 8; trip++) {
+        for (int trip = 0; trip < 10; trip++) {
             pass(200);
             int answered = ann.running.size();
             ann.answerAll().ask(answered);
@@ -122,7 +123,7 @@ class FairShareTest {
         bob.ask(200);
         pass(100);
         answerProbes(false);
-        assertThat(ann.running.size() + bob.running.size()).isEqualTo(MOST + 8);
+        assertThat(ann.running.size() + bob.running.size()).isEqualTo(MOST + 4);
 
         for (int i = 0; i < 60; i++) {
             ann.running.remove(0).end(true);
