@@ -3,8 +3,6 @@ package dev.porthole.transport;
 import static dev.porthole.transport.Responses.json;
 import static dev.porthole.transport.Responses.refusal;
 import static dev.porthole.transport.Responses.response;
-import static dev.porthole.transport.Responses.statusOf;
-import static io.netty.handler.codec.http.HttpResponseStatus.ACCEPTED;
 import static io.netty.handler.codec.http.HttpResponseStatus.BAD_REQUEST;
 import static io.netty.handler.codec.http.HttpResponseStatus.CONTINUE;
 import static io.netty.handler.codec.http.HttpResponseStatus.FORBIDDEN;
@@ -12,7 +10,6 @@ import static io.netty.handler.codec.http.HttpResponseStatus.METHOD_NOT_ALLOWED;
 import static io.netty.handler.codec.http.HttpResponseStatus.NOT_FOUND;
 import static io.netty.handler.codec.http.HttpResponseStatus.OK;
 import static io.netty.handler.codec.http.HttpResponseStatus.REQUEST_ENTITY_TOO_LARGE;
-import static io.netty.handler.codec.http.HttpResponseStatus.TOO_MANY_REQUESTS;
 import static io.netty.handler.codec.http.HttpResponseStatus.UNSUPPORTED_MEDIA_TYPE;
 import static io.netty.handler.codec.http.HttpVersion.HTTP_1_1;
 
@@ -20,11 +17,6 @@ import dev.porthole.gateway.Access;
 import dev.porthole.gateway.Admission;
 import dev.porthole.gateway.Denial;
 import dev.porthole.memory.Holding;
-import dev.porthole.memory.MemoryAccount;
-import dev.porthole.memory.Weights;
-import dev.porthole.tools.CallContext;
-import io.modelcontextprotocol.modern.JsonRpc.JSONRPCRequest;
-import io.modelcontextprotocol.modern.JsonRpc.JSONRPCResponse;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
@@ -41,18 +33,14 @@ import io.netty.handler.codec.http.HttpUtil;
 import io.netty.util.AsciiString;
 import io.netty.util.concurrent.Future;
 import java.util.List;
-import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import reactor.core.Disposable;
-import reactor.core.publisher.Mono;
 
 /** One HTTP request and its response. No byte of the body is kept before the caller is known. */
 final class Exchange {
     private static final String METADATA = "/.well-known/oauth-protected-resource";
-    private static final AsciiString SESSION = AsciiString.cached("Mcp-Session-Id");
+
     private static final AsciiString TRACE = AsciiString.cached("traceparent");
 
     /** A body that is held back must not carry a token past its end, or a role past a reload. */
@@ -70,13 +58,11 @@ final class Exchange {
 
     private @Nullable Access access;
     private @Nullable Future<Admission> login;
-    private @Nullable Workplace workplace;
-    private @Nullable Disposable call;
-    private @Nullable Runnable deregistration;
+    private @Nullable PostedMessage message;
 
     private long admittedAt;
 
-    private boolean working;
+    private boolean loggingIn;
     private boolean ended;
 
     /** @param resume tells the connection that the exchange has stopped working and can take its body */
@@ -100,7 +86,7 @@ final class Exchange {
 
     /** Whether it waits for a login or a call, rather than for the client. */
     boolean isWorking() {
-        return working;
+        return loggingIn || (message != null && message.isWorking());
     }
 
     void begin() {
@@ -153,11 +139,11 @@ final class Exchange {
             admitted(admission.getNow(), next);
             return;
         }
-        working = true;
+        loggingIn = true;
         login = admission;
         admission.addListener(done -> {
             if (!ended) {
-                working = false;
+                loggingIn = false;
                 admitted(admission.getNow(), next);
                 resume.run();
             }
@@ -225,91 +211,18 @@ final class Exchange {
         body.append(part, last);
         holding.set(Holding.Part.REQUEST, (long) access.caller().weight() + (last ? 0 : body.capacity()));
         if (last) {
-            parse(body.take(), access);
+            Access admitted = access;
+            message = new PostedMessage(endpoint, context, headers, next -> confirmLogin(admitted, next), this::end);
+            message.start(body.take(), admitted.caller().id());
         }
     }
 
-    private void parse(byte[] text, Access caller) {
-        MemoryAccount memory = endpoint.gateway().memory();
-        int weight = Weights.ofCall(text);
-        if (weight > memory.roomForLargeCalls()) {
-            end(json(REQUEST_ENTITY_TOO_LARGE, Message.tooHeavy(text).reply()));
-        } else if (!memory.tryReserve(caller.caller().id(), weight)) {
-            end(json(TOO_MANY_REQUESTS, Message.noRoom(text).reply()));
-        } else {
-            Workplace place = Workplace.of(endpoint, caller.caller().id(), weight, loop);
-            workplace = place;
-            if (place.isAway()) {
-                await(place, () -> Mono.just(Message.parse(text)), message -> parsed(message, caller, place));
-            } else {
-                parsed(Message.parse(text), caller, place);
-            }
-        }
-    }
-
-    private <T> void await(Workplace place, Supplier<Mono<T>> work, Consumer<T> next) {
-        working = true;
-        call = place.run(work)
-                .subscribe(
-                        result -> {
-                            working = false;
-                            call = null;
-                            next.accept(result);
-                        },
-                        context.pipeline()::fireExceptionCaught);
-    }
-
-    private void parsed(Message message, Access admitted, Workplace place) {
+    private void confirmLogin(Access admitted, Consumer<Access> next) {
         if (System.nanoTime() - admittedAt < LOGIN_HOLDS_NANOS) {
-            receive(message, admitted, place);
+            next.accept(admitted);
         } else {
-            logIn(caller -> receive(message, caller, place));
+            logIn(next);
         }
-    }
-
-    private void receive(Message message, Access caller, Workplace place) {
-        if (message instanceof Message.Request request) {
-            serve(request.request(), caller, place);
-        } else if (message instanceof Message.Invalid invalid) {
-            end(json(BAD_REQUEST, invalid.reply()));
-        } else {
-            if (message instanceof Message.Cancellation cancellation) {
-                endpoint.cancellable().cancel(key(caller, cancellation.requestId()));
-            }
-            end(response(ACCEPTED, null, Unpooled.EMPTY_BUFFER));
-        }
-    }
-
-    private void serve(JSONRPCRequest request, Access caller, Workplace place) {
-        boolean modern = Dispatcher.isModern(request) || MirroredHeaders.claimModern(headers, request);
-        JSONRPCResponse mismatch = MirroredHeaders.check(headers, request, modern);
-        if (mismatch != null) {
-            end(json(BAD_REQUEST, mismatch));
-            return;
-        }
-        if (!modern) {
-            CancellableCalls.Key key = key(caller, request.id());
-            // A cancelled call gets no reply, and an event stream is the one response that may hold none.
-            Runnable cancel = () ->
-                    loop.execute(() -> end(response(OK, HttpHeaderValues.TEXT_EVENT_STREAM, Unpooled.EMPTY_BUFFER)));
-            endpoint.cancellable().add(key, cancel);
-            deregistration = () -> endpoint.cancellable().remove(key, cancel);
-        }
-        await(
-                place,
-                () -> endpoint.dispatcher().dispatch(request, modern, new CallContext(caller, place.loop())),
-                reply -> {
-                    // Older clients read a JSON-RPC error only from a 200.
-                    FullHttpResponse response = json(modern ? statusOf(reply) : OK, reply);
-                    if (!modern && request.method().equals("initialize")) {
-                        response.headers().set(SESSION, UUID.randomUUID().toString());
-                    }
-                    end(response);
-                });
-    }
-
-    private CancellableCalls.Key key(Access caller, Object requestId) {
-        return new CancellableCalls.Key(caller.caller().id(), headers.get(SESSION), requestId);
     }
 
     void refuse(HttpResponseStatus status, String reason) {
@@ -327,16 +240,9 @@ final class Exchange {
         if (login != null) {
             login.cancel(false);
         }
-        if (call != null) {
-            call.dispose();
-        }
-        if (workplace != null) {
-            workplace.leave(!working);
-        }
-        working = false;
-        if (deregistration != null) {
-            deregistration.run();
-            deregistration = null;
+        loggingIn = false;
+        if (message != null) {
+            message.stop();
         }
     }
 

@@ -48,8 +48,7 @@ record ExpressionGrowth(
         if (expression instanceof BsonString text && text.getValue().startsWith("$")) {
             return reference(text.getValue());
         } else if (expression instanceof BsonArray items) {
-            List<Extent> values = all(items);
-            return made(Extent.array(Amount.of(items.size()), OperatorGrowth.any(values)), items.size(), "a list");
+            return made(Extent.list(all(items)), items.size(), "a list");
         } else if (expression instanceof BsonDocument document) {
             return Bson.isOperator(document)
                     ? call(document)

@@ -99,6 +99,15 @@ final class Extent {
         return length.isZero() ? SCALAR : new Extent(Amount.ZERO, length, item, Map.of(), Amount.ZERO, SCALAR);
     }
 
+    /** Where little is known of the items, their sizes add up, so that wrapping a value is not taken for doubling it. */
+    static Extent list(List<Extent> items) {
+        Extent any = items.stream().reduce(SCALAR, Extent::or);
+        Amount count = Amount.of(items.size());
+        return any.other == null && !any.length.isZero()
+                ? opaque(items.stream().map(Extent::size).reduce(Amount.ZERO, Amount::plus), count, any)
+                : array(count, any);
+    }
+
     static Extent object(Map<String, Extent> fields) {
         return new Extent(Amount.ZERO, Amount.ZERO, SCALAR, new HashMap<>(fields), Amount.ZERO, SCALAR);
     }

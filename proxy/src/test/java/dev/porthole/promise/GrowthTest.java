@@ -68,6 +68,7 @@ class GrowthTest extends SceneTestBase {
         String unwound = set(range(1000)) + ", {$unwind: '$a'}, ";
         String square = "{$set: {b: " + map("'$a'", "{$in: [-1, '$a']}") + "}}";
         return Stream.of(
+                set(reduce("'$items'", "'$tags'", "['$$value', '$$value']")),
                 IntStream.range(0, 20)
                         .mapToObj(i -> "a" + i + ": " + range(3_000_000 + i))
                         .collect(joining(", ", "{$project: {", "}}")),
@@ -123,6 +124,7 @@ class GrowthTest extends SceneTestBase {
         String join =
                 "{$lookup: {from: 'orders', localField: 'n', foreignField: 'n', as: 'a', pipeline: [{$project: {n: 1, items: 1}}, X]}}";
         return Stream.of(
+                set(reduce("'$items'", "[]", "['$$value', '$$this.sku']")),
                 set(map(range(3650), "{day: " + DAY + ", text: '$text'}")) + ", {$unwind: '$a'}, {$count: 'n'}",
                 set(map(DAYS, "{$dateToString: {date: " + DAY + ", format: '%Y-%m-%d'}}")),
                 set(DAYS) + ", {$set: {b: " + range(24) + "}}, {$unwind: '$a'}, {$unwind: '$b'}, {$count: 'n'}",
