@@ -48,6 +48,9 @@ final class Call {
 
     private boolean finished;
 
+    /** Whether most of its time went on waiting for its turn, so that a timeout is not the query's fault. */
+    private boolean beganLate;
+
     Call(Services services, Access access, String tool, Map<String, ?> arguments, EventLoop loop) {
         this.services = services;
         this.access = access;
@@ -108,6 +111,8 @@ final class Call {
             return;
         }
         stopWork();
+        long now = System.nanoTime();
+        beganLate = now - arrivedAt > deadline - now;
         try {
             Future<Page> attempt = services.proxy().run(checked, loop, deadline);
             work = attempt;
@@ -119,6 +124,10 @@ final class Call {
 
     private void ran(Future<Page> attempt) {
         if (finished) {
+            return;
+        }
+        if (beganLate && attempt.cause() instanceof CallFailure failure && failure.kind() == CallFailure.Kind.TIMEOUT) {
+            within(FairShare.exhausted());
             return;
         }
         if (!attempt.isSuccess()) {

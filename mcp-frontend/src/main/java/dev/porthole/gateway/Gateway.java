@@ -205,7 +205,7 @@ public final class Gateway implements AutoCloseable {
             return now;
         }
         if (!services.proxy().isReady()) {
-            return Optional.of("MongoDB is not reachable");
+            return Optional.of("MongoDB is not reachable, or refuses the login");
         }
         if (!services.recorder().isWorking()) {
             return Optional.of("the audit trail cannot be written");

@@ -3,20 +3,21 @@ package dev.porthole.gateway;
 import dev.porthole.command.CallFailure;
 import dev.porthole.command.Namespace;
 import dev.porthole.guard.CheckedQuery;
-import dev.porthole.limit.Distance;
 import dev.porthole.limit.FairShare;
 import dev.porthole.limit.Quotas;
 import dev.porthole.limit.Sounding;
 import dev.porthole.proxy.Proxy;
 import io.netty.channel.EventLoop;
+import java.util.Map;
 import java.util.OptionalLong;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** A caller's limits: its role's where it sets them, and otherwise the settings'. */
 final class Limits {
     private final GatewaySettings settings;
     private final Quotas quotas = new Quotas();
-    private final Distance distance = new Distance();
+    private final Map<Namespace, Sounding> soundings = new ConcurrentHashMap<>();
     private final FairShare share;
     private final Proxy proxy;
     private final EventLoop probeLoop;
@@ -26,8 +27,8 @@ final class Limits {
         this.probeLoop = probeLoop;
         this.settings = settings;
         this.share = settings.identity.hasOneCaller()
-                ? FairShare.forOne(proxy.poolSize(), distance)
-                : FairShare.amongMany(settings.narrowestShare, proxy.poolSize(), distance);
+                ? FairShare.forOne(proxy.poolSize())
+                : FairShare.amongMany(settings.narrowestShare, proxy.poolSize());
     }
 
     FairShare share() {
@@ -35,8 +36,9 @@ final class Limits {
     }
 
     FairShare.@Nullable Turn takeTurn(Access access, CheckedQuery query, Runnable begun) {
-        Namespace read = query.namespaces().iterator().next();
-        Sounding probe = new Sounding(distance, probeLoop, () -> proxy.probe(read, probeLoop));
+        Sounding probe = soundings.computeIfAbsent(
+                query.namespaces().iterator().next(),
+                read -> new Sounding(probeLoop, () -> proxy.probe(read, probeLoop)));
         return share.ask(access.caller().id(), probe, begun);
     }
 

@@ -4,7 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.MINUTES;
 
 /** The fastest round trip to MongoDB of the last minute or two, against which slowness is measured. */
-public final class Distance {
+final class Distance {
     private static final long PERIOD = MINUTES.toNanos(1);
     private static final long LATE = MILLISECONDS.toNanos(5);
     private static final long LONG = MILLISECONDS.toNanos(50);

@@ -29,17 +29,21 @@ public final class FairShare {
     /** What a caller ran before such a pause says little of what it runs next. */
     private static final long PAUSE = SECONDS.toNanos(1);
 
-    private static final long COMPANY_LINGERS = SECONDS.toNanos(30);
+    private static final long COMPANY_LINGERS = SECONDS.toNanos(5);
 
-    /** Finds out whether MongoDB is crowded, and says so later, on any thread. */
+    /** Knows the way to the collection that a call reads. */
     public interface Probe {
-        void start(Consumer<Boolean> crowded);
+        /** Finds out how MongoDB is doing, and says so later, on any thread. */
+        void start(Consumer<Load> verdict);
+
+        /** Whether a call that takes so long is slow, for all the distance. */
+        boolean isLong(long nanos);
     }
 
     private final int least;
 
     private final int most;
-    private final Distance distance;
+
     private final LongSupplier clock;
     private final Map<String, Share> shares = new HashMap<>();
     private final Set<Share> queued = new LinkedHashSet<>();
@@ -51,27 +55,24 @@ public final class FairShare {
     /** Asked again at once, a crowded server would now and then answer promptly by luck. */
     private boolean resting;
 
-    FairShare(int least, int most, Distance distance, LongSupplier clock) {
+    FairShare(int least, int most, LongSupplier clock) {
         this.least = least;
 
         this.most = most;
-        this.distance = distance;
+
         this.clock = clock;
         this.companyUntil = clock.getAsLong();
     }
 
     /** No caller is sure of more than half the pool, or ever gets more than three quarters. */
-    public static FairShare amongMany(int least, int poolSize, Distance distance) {
+    public static FairShare amongMany(int least, int poolSize) {
         return new FairShare(
-                Math.max(1, Math.min(least, poolSize / 2)),
-                (int) Math.max(1, poolSize * 3L / 4),
-                distance,
-                System::nanoTime);
+                Math.max(1, Math.min(least, poolSize / 2)), (int) Math.max(1, poolSize * 3L / 4), System::nanoTime);
     }
 
     /** Where there can only ever be one caller, its share is the whole pool. */
-    public static FairShare forOne(int poolSize, Distance distance) {
-        return new FairShare(poolSize, poolSize, distance, System::nanoTime);
+    public static FairShare forOne(int poolSize) {
+        return new FairShare(poolSize, poolSize, System::nanoTime);
     }
 
     /** The refusal of a call that found no room, at once or after waiting. */
@@ -146,11 +147,11 @@ public final class FairShare {
         }
     }
 
-    private synchronized void onProbed(boolean crowded) {
+    private synchronized void onProbed(Load load) {
         long now = clock.getAsLong();
         probing = false;
-        resting = crowded;
-        if (!crowded) {
+        resting = load == Load.CROWDED || (load == Load.BUSY && inCompany(now));
+        if (!resting) {
             for (Share share : queued) {
                 // Room is shown for the calls that ran during the probe, and for no more than half as many again.
                 int shown = Math.min(share.size, share.running.size());
@@ -158,7 +159,7 @@ public final class FairShare {
             }
             beginWaiting(now);
             queued.forEach(this::probeFor);
-        } else if (inCompany(now)) {
+        } else if (load == Load.CROWDED && inCompany(now)) {
             shares.values().stream().filter(share -> isHeavy(share, now)).forEach(share -> share.size = least);
         }
     }
@@ -169,11 +170,8 @@ public final class FairShare {
         share.usedAt = now;
         if (share.running.remove(turn)) {
             running--;
-            if (answered) {
-                distance.note(now - turn.begunAt, now);
-                if (!share.waiting.isEmpty() && !distance.isLong(now - turn.begunAt)) {
-                    share.size = Math.min(most, share.size + 1);
-                }
+            if (answered && !share.waiting.isEmpty() && !turn.isLong(now)) {
+                share.size = Math.min(most, share.size + 1);
             }
             beginWaiting(now);
         } else if (share.waiting.remove(turn) && share.waiting.isEmpty()) {
@@ -216,7 +214,7 @@ public final class FairShare {
     private boolean isHeavy(Share share, long now) {
         int count = 0;
         for (Turn oldest : share.running) {
-            if (!distance.isLong(now - oldest.begunAt)) {
+            if (!oldest.isLong(now)) {
                 return false;
             } else if (++count == least) {
                 return true;
@@ -242,6 +240,10 @@ public final class FairShare {
             this.probe = probe;
             this.begun = begun;
             this.waited = waited;
+        }
+
+        private boolean isLong(long now) {
+            return probe.isLong(now - begunAt);
         }
 
         /** False if it began at once. */

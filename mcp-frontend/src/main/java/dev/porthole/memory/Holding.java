@@ -30,6 +30,7 @@ public final class Holding {
 
     volatile String party = STRANGERS;
     volatile long since;
+    volatile boolean runsCall;
 
     // Guarded by the account.
     long bytes;
@@ -47,6 +48,11 @@ public final class Holding {
     public void serve(String caller) {
         party = caller;
         since = clock.getAsLong();
+    }
+
+    /** A connection with a call under way is its party's last to go. */
+    public void setRunsCall(boolean runs) {
+        runsCall = runs;
     }
 
     /** May close other connections of this loop at once, and this one later. */

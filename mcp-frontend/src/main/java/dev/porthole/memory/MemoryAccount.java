@@ -25,6 +25,9 @@ public final class MemoryAccount {
     /** Each connection counts at least its part of this many, which also bounds the file descriptors. */
     private static final int MAX_CONNECTIONS = 16_384;
 
+    /** What strangers hold counts so many times, so that a flood of them costs known callers little. */
+    private static final int STRANGERS_FACTOR = 4;
+
     private static final long MAX_COUNTED_HEAP = 4L << 30;
 
     private final long budget;
@@ -68,17 +71,22 @@ public final class MemoryAccount {
         return holding;
     }
 
-    /** A caller who holds little finds room for longest, so that another's flood cannot keep it out. */
+    /**
+     * A caller who holds little finds room for longest, so that another's flood cannot keep it out. Any other takes room
+     * only from those whose connections hold more than its calls would.
+     */
     public synchronized boolean tryReserve(String caller, int weight) {
         long own = reservedBy.getOrDefault(caller, 0L) + weight;
-        long room =
-                own <= budget / 64 ? budget / 8 * 7 : weight <= ORDINARY_CALL ? budget / 16 * 13 : roomForLargeCalls();
-        if (reserved + weight > room) {
+        boolean holdsLittle = own <= budget / 64;
+        long room = holdsLittle ? budget / 8 * 7 : weight <= ORDINARY_CALL ? budget / 16 * 13 : roomForLargeCalls();
+        long spared = holdsLittle ? 0 : own;
+        long lacking = used() + weight - budget;
+        if (reserved + weight > room || (lacking > 0 && lacking > heldBeyond(spared))) {
             return false;
         }
         reservedBy.put(caller, own);
         reserved += weight;
-        balance();
+        balance(spared);
         return true;
     }
 
@@ -112,7 +120,7 @@ public final class MemoryAccount {
         if (holding.counted) {
             holding.bytes += bytes;
             held += bytes;
-            balance();
+            balance(0);
         }
     }
 
@@ -124,13 +132,25 @@ public final class MemoryAccount {
         }
     }
 
+    private long heldBeyond(long spared) {
+        Map<String, Long> heldBy = new HashMap<>();
+        holdings.forEach(holding -> heldBy.merge(holding.party, holding.bytes, Long::sum));
+        return heldBy.entrySet().stream()
+                .mapToLong(party -> Math.max(0, party.getValue() - spared / factorOf(party.getKey())))
+                .sum();
+    }
+
+    private static int factorOf(String party) {
+        return party.equals(Holding.STRANGERS) ? STRANGERS_FACTOR : 1;
+    }
+
     /** Frees more than it must, since ranking the holdings is too dear to do for every read. */
-    private void balance() {
+    private void balance(long spared) {
         if (used() <= budget) {
             return;
         }
         for (Candidate next : firstToLose()) {
-            if (used() <= budget - budget / 16) {
+            if (used() <= budget - budget / 16 || next.rank() <= spared) {
                 break;
             }
             forget(next.holding());
@@ -148,12 +168,16 @@ public final class MemoryAccount {
         List<Candidate> candidates = new ArrayList<>(holdings.size());
         for (Holding holding : holdings) {
             candidates.add(new Candidate(
-                    holding, holding.party, (double) holding.bytes * holding.bytes * (now - holding.since)));
+                    holding,
+                    holding.party,
+                    holding.runsCall ? -1 : (double) holding.bytes * holding.bytes * (now - holding.since)));
         }
         candidates.sort(Comparator.comparingDouble(Candidate::rank));
         Map<String, Long> heldBy = new HashMap<>();
         candidates.replaceAll(each -> new Candidate(
-                each.holding(), each.party(), heldBy.merge(each.party(), each.holding().bytes, Long::sum)));
+                each.holding(),
+                each.party(),
+                heldBy.merge(each.party(), each.holding().bytes * factorOf(each.party()), Long::sum)));
         candidates.sort(Comparator.comparingDouble(Candidate::rank).reversed());
         return candidates;
     }

@@ -212,6 +212,7 @@ final class Exchange {
         holding.set(Holding.Part.REQUEST, (long) access.caller().weight() + (last ? 0 : body.capacity()));
         if (last) {
             Access admitted = access;
+            holding.setRunsCall(true);
             message = new PostedMessage(endpoint, context, headers, next -> confirmLogin(admitted, next), this::end);
             message.start(body.take(), admitted.caller().id());
         }
@@ -236,6 +237,7 @@ final class Exchange {
         }
         ended = true;
         body.take();
+        holding.setRunsCall(false);
         holding.set(Holding.Part.REQUEST, 0);
         if (login != null) {
             login.cancel(false);

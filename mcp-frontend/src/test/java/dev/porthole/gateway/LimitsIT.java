@@ -81,10 +81,11 @@ class LimitsIT {
     @Test
     void whileOneCallerHolds500SlowQueriesAnotherIsAnswered() {
         holdDistinctQueries();
-        try (Porthole porthole = serve(Map.of("MONGODB_QUERY_TIMEOUT_MS", "300000"))) {
+        try (Porthole porthole =
+                serve(Map.of("MONGODB_QUERY_TIMEOUT_MS", "300000", "MONGODB_URI", mongo.uri() + "/?maxPoolSize=8"))) {
             List<CompletableFuture<HttpResponse<String>>> slow = burst(porthole, FIRST, "distinct", 500);
             Waiting.until(
-                    "three quarters of the pool are taken", () -> metrics().contains("porthole_share_waiting 425.0"));
+                    "three quarters of the pool are taken", () -> metrics().contains("porthole_share_waiting 494.0"));
 
             assertThat(owners(reply(find(porthole, SECOND.secret())))).containsOnly("org-2");
             assertThat(slow).noneMatch(CompletableFuture::isDone);
@@ -93,6 +94,13 @@ class LimitsIT {
             Waiting.until("each has its line", () -> verdicts(porthole).size() == 501);
             assertThat(verdicts(porthole)).filteredOn("cancelled"::equals).hasSize(500);
             assertThat(owners(reply(find(porthole, FIRST.secret())))).containsOnly("org-1");
+            Waiting.until(
+                    "MongoDB has stopped them",
+                    () -> mongo.client()
+                            .getDatabase("admin")
+                            .runCommand(new Document("currentOp", 1).append("command.aggregate", "invoices"))
+                            .getList("inprog", Document.class)
+                            .isEmpty());
         }
     }
 

@@ -16,8 +16,19 @@ class FairShareTest {
 
     private long now;
     private final Distance distance = new Distance();
-    private final FairShare share = new FairShare(LEAST, MOST, distance, () -> now);
-    private final Queue<Consumer<Boolean>> probes = new ArrayDeque<>();
+    private final FairShare share = new FairShare(LEAST, MOST, () -> now);
+    private final Queue<Consumer<Load>> probes = new ArrayDeque<>();
+    private final FairShare.Probe probe = new FairShare.Probe() {
+        @Override
+        public void start(Consumer<Load> verdict) {
+            probes.add(verdict);
+        }
+
+        @Override
+        public boolean isLong(long nanos) {
+            return distance.isLong(nanos);
+        }
+    };
     private final Agent ann = new Agent("ann");
     private final Agent bob = new Agent("bob");
 
@@ -36,7 +47,7 @@ class FairShareTest {
         bob.ask(1).answerAll();
         ann.ask(200);
 
-        answerProbes(false);
+        answerProbes(Load.PROMPT);
 
         assertThat(ann.running).hasSize(MOST);
         assertThat(share.waiting()).isEqualTo(200 - MOST);
@@ -44,10 +55,9 @@ class FairShareTest {
 
     @Test
     void aCallerAloneKeepsItsShareOfACrowdedServer() {
-        distance.note(MILLISECONDS.toNanos(1), now);
         ann.ask(100);
         pass(3000);
-        answerProbes(true);
+        answerProbes(Load.CROWDED);
 
         ann.answerAll();
 
@@ -55,12 +65,26 @@ class FairShareTest {
     }
 
     @Test
+    void aBusyServerStopsAShareFromGrowingOnlyInCompany() {
+        bob.ask(1).answerAll();
+        ann.ask(32);
+        pass(1000);
+        answerProbes(Load.BUSY);
+        assertThat(ann.running).hasSize(4);
+
+        pass(5000);
+        share.sweep();
+        answerProbes(Load.BUSY);
+
+        assertThat(ann.running).hasSize(32);
+    }
+
+    @Test
     void inCompanyACrowdedServerCutsLongCallsToTheLeastAndStopsNone() {
-        distance.note(MILLISECONDS.toNanos(1), now);
         ann.ask(100);
         pass(3000);
         bob.ask(4);
-        answerProbes(true);
+        answerProbes(Load.CROWDED);
         assertThat(ann.running).hasSize(8);
 
         ann.answerAll();
@@ -76,25 +100,26 @@ class FairShareTest {
         ann.ask(4);
         pass(1000);
         share.sweep();
-        answerProbes(true);
+        answerProbes(Load.CROWDED);
         ann.answerAll().ask(6);
         assertThat(ann.running).hasSize(LEAST);
 
         share.sweep();
-        answerProbes(false);
+        answerProbes(Load.PROMPT);
 
         assertThat(ann.running).hasSize(6);
     }
 
     @Test
     void distanceIsNotSlowness() {
+        distance.note(MILLISECONDS.toNanos(190), now);
         bob.ask(1);
         ann.ask(32);
         for (int trip = 0; trip < 10; trip++) {
             pass(200);
             int answered = ann.running.size();
             ann.answerAll().ask(answered);
-            answerProbes(true);
+            answerProbes(Load.CROWDED);
             share.sweep();
         }
 
@@ -119,17 +144,17 @@ class FairShareTest {
     void twoFloodsTogetherLeaveAQuarterAndComeToShareTheRest() {
         new Agent("quick").ask(1).answerAll();
         ann.ask(200);
-        answerProbes(false);
+        answerProbes(Load.PROMPT);
         bob.ask(200);
         pass(100);
-        answerProbes(false);
+        answerProbes(Load.PROMPT);
         assertThat(ann.running.size() + bob.running.size()).isEqualTo(MOST + 4);
 
         for (int i = 0; i < 60; i++) {
             ann.running.remove(0).end(true);
             pass(100);
             share.sweep();
-            answerProbes(false);
+            answerProbes(Load.PROMPT);
         }
 
         assertThat(ann.running.size() + bob.running.size()).isEqualTo(MOST);
@@ -139,9 +164,9 @@ class FairShareTest {
     @Test
     void theQueueIsBoundedAndACallThatLeavesItFreesNoPlace() {
         ann.ask(8);
-        FairShare.Turn leaving = share.ask("ann", probes::add, () -> {});
+        FairShare.Turn leaving = share.ask("ann", probe, () -> {});
         ann.ask(FairShare.MAX_WAITING - 1);
-        assertThat(share.ask("ann", probes::add, () -> {})).isNull();
+        assertThat(share.ask("ann", probe, () -> {})).isNull();
 
         leaving.end(false);
 
@@ -164,9 +189,9 @@ class FairShareTest {
         now += MILLISECONDS.toNanos(millis);
     }
 
-    private void answerProbes(boolean crowded) {
+    private void answerProbes(Load load) {
         while (!probes.isEmpty()) {
-            probes.remove().accept(crowded);
+            probes.remove().accept(load);
         }
     }
 
@@ -181,7 +206,7 @@ class FairShareTest {
         Agent ask(int calls) {
             for (int i = 0; i < calls; i++) {
                 FairShare.Turn[] turn = new FairShare.Turn[1];
-                turn[0] = share.ask(name, probes::add, () -> running.add(turn[0]));
+                turn[0] = share.ask(name, probe, () -> running.add(turn[0]));
                 if (!turn[0].hadToWait()) {
                     running.add(turn[0]);
                 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.netty.channel.embedded.EmbeddedChannel;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -15,26 +16,49 @@ class MemoryAccountTest {
 
     @Test
     void thePartyThatHoldsMostLosesItsOldestConnections() {
-        EmbeddedChannel oldAndLarge = connect("ann", 10 * MIB);
+        EmbeddedChannel oldAndLarge = connect("ann", 40 * MIB);
         List<EmbeddedChannel> flood = Stream.generate(() -> connect(Holding.STRANGERS, MIB))
                 .limit(200)
                 .toList();
 
         assertThat(isOpen(oldAndLarge)).isTrue();
-        assertThat(flood.subList(0, 140)).noneMatch(MemoryAccountTest::isOpen);
-        assertThat(flood.subList(160, 200)).allMatch(MemoryAccountTest::isOpen);
+        assertThat(flood.subList(0, 170)).noneMatch(MemoryAccountTest::isOpen);
+        assertThat(flood.subList(185, 200)).allMatch(MemoryAccountTest::isOpen);
         assertThat(account.used()).isLessThanOrEqualTo(account.budget());
     }
 
     @Test
-    void aCallMakesRoomAmongConnectionsAndIsNeverDroppedForThem() {
-        EmbeddedChannel idle = connect("bob", 40 * MIB);
+    void aLargeCallTakesRoomFromStrangersAndIsNeverDroppedForThem() {
+        EmbeddedChannel stranger = connect(Holding.STRANGERS, 40 * MIB);
 
         assertThat(account.tryReserve("ann", 40 * MIB)).isTrue();
 
-        assertThat(isOpen(idle)).isFalse();
+        assertThat(isOpen(stranger)).isFalse();
         assertThat(isOpen(connect(Holding.STRANGERS, 30 * MIB))).isFalse();
         assertThat(account.used()).isEqualTo(40 * MIB);
+    }
+
+    @Test
+    void aLargeCallTakesNoRoomFromACallerWhoHoldsLess() {
+        EmbeddedChannel fleet = connect("bob", 30 * MIB);
+
+        assertThat(account.tryReserve("ann", 40 * MIB)).isFalse();
+        assertThat(account.tryReserve("ann", 30 * MIB)).isTrue();
+
+        assertThat(isOpen(fleet)).isTrue();
+    }
+
+    @Test
+    void aConnectionThatRunsACallGoesLast() {
+        EmbeddedChannel calling = new EmbeddedChannel();
+        Holding holding = account.open(calling, 2 * MIB);
+        holding.serve("ann");
+        holding.setRunsCall(true);
+
+        IntStream.range(0, 100).forEach(n -> connect("ann", MIB));
+
+        assertThat(account.dropped()).isPositive();
+        assertThat(isOpen(calling)).isTrue();
     }
 
     @Test
