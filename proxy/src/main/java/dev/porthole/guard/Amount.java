@@ -47,6 +47,10 @@ record Amount(double made, double assumed) {
         return !other.exceeds(this) ? this : new Amount(Math.max(made, other.made), Math.max(assumed, other.assumed));
     }
 
+    Amount atMost(double most) {
+        return new Amount(Math.min(made, most), Math.min(assumed, most));
+    }
+
     /** For what is one of many in a stored value, and so is smaller than a stored value is. */
     Amount asPart() {
         return new Amount(made, made + Math.ceil((assumed - made) / 8));

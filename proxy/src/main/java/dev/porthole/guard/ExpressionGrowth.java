@@ -25,6 +25,8 @@ record ExpressionGrowth(
     /** A fold that grows faster than by a fixed amount is followed step by step, up to this many. */
     private static final int MAX_FOLLOWED = 64;
 
+    private static final int LONG_LIST = 1000;
+
     /** Trials are what can repeat, so they use up the check's own effort sooner. */
     private static final int EFFORT_IN_A_TRIAL = 12;
 
@@ -32,6 +34,16 @@ record ExpressionGrowth(
 
     ExpressionGrowth on(Extent otherRow) {
         return new ExpressionGrowth(budget, otherRow, variables, runs);
+    }
+
+    /** For an expression that MongoDB evaluates so many times for one row. */
+    ExpressionGrowth repeated(double times) {
+        return new ExpressionGrowth(budget, row, variables, runs * times);
+    }
+
+    /** For {@code $redact}, where a field path starts at each object of the row in turn. */
+    ExpressionGrowth onEachObject() {
+        return with(Map.of("ROOT", row), Math.max(1, row.objects().assumed())).on(row.anyObject());
     }
 
     /** With the variables of a {@code $let} or a {@code $lookup}. */
@@ -93,7 +105,11 @@ record ExpressionGrowth(
                 value.asDocument().forEach((name, field) -> fields.put(name, literal(field)));
                 yield Extent.object(fields);
             }
-            default -> Limits.bytesOf(value) == 0 ? Extent.SCALAR : Extent.text(Amount.of(Limits.bytesOf(value)));
+            case STRING -> Extent.text(Amount.of(Limits.bytesOf(value)));
+            default ->
+                Limits.bytesOf(value) == 0
+                        ? Extent.SCALAR
+                        : Extent.text(Amount.of(Limits.bytesOf(value))).or(Extent.SCALAR);
         };
     }
 
@@ -131,12 +147,24 @@ record ExpressionGrowth(
             case "$map", "$filter" -> each(name, operand.asDocument());
             case "$reduce" -> reduce(operand.asDocument());
             case "$range" -> range(call);
+            case "$replaceAll" -> replaced(call, ordinary(name, operand));
             case "$switch" -> branches(operand.asDocument());
             case "$getField" -> getField(operand);
             case "$setField", "$unsetField" -> setField(name, operand.asDocument());
             default -> ordinary(name, operand);
         };
         return admit(result, name);
+    }
+
+    /** Each replacement in a chain could multiply stored text, though real ones hardly lengthen it. */
+    private Extent replaced(BsonDocument call, Extent worst) {
+        if (!worst.size().dependsOnStoredData() || worst.textBytes().assumed() <= GrowthBudget.MAX_REPLACED_BYTES) {
+            return worst;
+        }
+        budget.countedReplacements.add(call);
+        // It still depends on stored data, which the next replacement must be able to tell.
+        double most = GrowthBudget.MAX_REPLACED_BYTES;
+        return Extent.text(new Amount(Math.min(worst.textBytes().made(), most - 1), most));
     }
 
     private Extent option(BsonValue options, String name) {
@@ -233,24 +261,53 @@ record ExpressionGrowth(
         Amount count = input.length().max(Amount.ONE);
         String variable = name(options, "valueAs", "value");
         ExpressionGrowth trial = inLoop(options, input, 0);
-        UnaryOperator<Extent> step =
-                value -> value.or(trial.with(Map.of(variable, value), 1).option(options, "in"));
+        UnaryOperator<Extent> next =
+                value -> trial.with(Map.of(variable, value), 1).option(options, "in");
+        UnaryOperator<Extent> step = value -> value.or(next.apply(value));
         Extent most = steadily(initial, step, count);
+        boolean isCountable = count.dependsOnStoredData();
         if (most == null && !count.dependsOnStoredData() && count.made() <= MAX_FOLLOWED) {
             most = initial;
-            for (int i = 1; i < count.made(); i++) {
-                most = budget.admit(step.apply(most), "$reduce");
+            for (int i = 1; i < count.made() && most != null; i++) {
+                Extent after = budget.admit(step.apply(most), "$reduce");
+                isCountable = isBetterCounted(after.length());
+                most = isCountable ? null : after;
             }
         } else if (most == null) {
             // A value that is nested deeper at each step grows steadily only in its totals.
             most = steadily(initial.totals(), value -> step.apply(value).totals(), count);
+        }
+        double longest = Double.POSITIVE_INFINITY;
+        if (most == null && isCountable) {
+            longest = budget.computedLength().made();
+            most = counted(initial, next, longest);
+            budget.countedFolds.add(options);
         }
         if (most == null) {
             throw budget.tooLarge("a $reduce whose $$value can multiply at each step");
         }
         ExpressionGrowth body = inLoop(options, input, count.assumed());
         budget.work(body.runs * OperatorGrowth.STEPS_OF_A_CALL, "$reduce");
-        return most.or(body.with(Map.of(variable, most), 1).option(options, "in"));
+        return most.or(
+                body.with(Map.of(variable, most), 1).option(options, "in").atMost(longest));
+    }
+
+    /** Whether a list is long only in the worst case of stored data, and longer than a guard would let it be. */
+    private boolean isBetterCounted(Amount length) {
+        return length.dependsOnStoredData() && length.assumed() > LONG_LIST && length.exceeds(budget.computedLength());
+    }
+
+    /** A bound on a value whose length is tested after each step, or null if its parts grow as well. */
+    private static @Nullable Extent counted(Extent initial, UnaryOperator<Extent> next, double longest) {
+        Extent most = initial;
+        for (int i = 0; i < 5 && Double.isFinite(most.size().assumed()); i++) {
+            Extent after = next.apply(most).stretched(longest);
+            if (most.covers(after)) {
+                return most;
+            }
+            most = most.or(after);
+        }
+        return null;
     }
 
     /**

@@ -4,6 +4,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BinaryOperator;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** How large a value can be: as text, as an array and as an object, since it may be any of them. */
@@ -19,13 +20,21 @@ final class Extent {
     private static final int MAX_DEPTH = 24;
 
     static final Amount STORED_LENGTH = new Amount(1, 50);
-    static final Extent SCALAR = text(Amount.ZERO);
-    static final Extent STORED =
-            opaque(new Amount(1, 256), STORED_LENGTH, opaque(new Amount(1, 64), new Amount(1, 5), null));
+    static final Amount SCALAR_AS_TEXT = Amount.of(24);
+    private static final Amount STORED_AS_TEXT = new Amount(1, 24);
+    static final Extent SCALAR = opaque(Amount.ZERO, Amount.ZERO, null);
+    static final Extent STORED = opaque(
+            new Amount(1, 256),
+            STORED_LENGTH,
+            opaque(new Amount(1, 64), new Amount(1, 5), null, STORED_AS_TEXT),
+            STORED_AS_TEXT);
     static final Extent STORED_ROW = new Extent(Amount.ZERO, STORED_LENGTH, SCALAR, Map.of(), Amount.ONE, STORED);
 
     /** Its bytes as text. Of an opaque value, its bytes as anything. */
     private final Amount bytes;
+
+    /** Its bytes when it is a number or a date that is printed. */
+    private final Amount digits;
 
     private final Amount length;
 
@@ -50,7 +59,19 @@ final class Extent {
             Map<String, Extent> fields,
             Amount otherFields,
             @Nullable Extent other) {
+        this(bytes, SCALAR_AS_TEXT, length, item, fields, otherFields, other);
+    }
+
+    private Extent(
+            Amount bytes,
+            Amount digits,
+            Amount length,
+            @Nullable Extent item,
+            Map<String, Extent> fields,
+            Amount otherFields,
+            @Nullable Extent other) {
         this.bytes = bytes;
+        this.digits = digits;
         this.length = length;
         this.item = item == null ? null : item.simplified();
         this.fields = fields;
@@ -88,11 +109,15 @@ final class Extent {
     }
 
     static Extent text(Amount bytes) {
-        return opaque(bytes, Amount.ZERO, null);
+        return opaque(bytes, Amount.ZERO, null, Amount.ZERO);
     }
 
     static Extent opaque(Amount bytes, Amount length, @Nullable Extent item) {
-        return new Extent(bytes, length, item, Map.of(), Amount.ZERO, null);
+        return opaque(bytes, length, item, SCALAR_AS_TEXT);
+    }
+
+    private static Extent opaque(Amount bytes, Amount length, @Nullable Extent item, Amount digits) {
+        return new Extent(bytes, digits, length, item, Map.of(), Amount.ZERO, null);
     }
 
     static Extent array(Amount length, Extent item) {
@@ -124,6 +149,24 @@ final class Extent {
 
     Amount textBytes() {
         return bytes;
+    }
+
+    /** Its bytes where a text is expected and a number or a date is taken as well. */
+    Amount coercedBytes() {
+        return bytes.max(digits);
+    }
+
+    /** An array or an object is printed as JSON, whose escapes double at each printing. */
+    Amount printedBytes() {
+        if (width().isZero()) {
+            return coercedBytes();
+        }
+        Amount json = size.times(2);
+        return mayBeMadeScalar() ? json : new Amount(bytes.made(), json.assumed());
+    }
+
+    private boolean mayBeMadeScalar() {
+        return !SCALAR_AS_TEXT.exceeds(digits);
     }
 
     /** The most text that the query itself can have put in one place, at any depth. */
@@ -163,6 +206,9 @@ final class Extent {
 
     /** One step of a path, which passes through arrays. */
     Extent field(String name) {
+        if (isListOfKnownItems()) {
+            return opaque(bytes, length, item().field(name));
+        }
         Extent own = fields.getOrDefault(name, other());
         if (other == null || item() == SCALAR) {
             return own;
@@ -171,6 +217,11 @@ final class Extent {
         // What may as well be one stored object must not grow each time that a field of it is read and set again.
         boolean mayBeOneObject = own != SCALAR && length.made() <= 1;
         return own.or(mayBeOneObject ? opaque(each.size.plus(-VALUE_BYTES), length, each) : array(length, each));
+    }
+
+    /** Whether it is opaque, yet has items whose fields are not like the items themselves. */
+    private boolean isListOfKnownItems() {
+        return other == null && item != null && (item.other != null || item.isListOfKnownItems());
     }
 
     Extent at(String path) {
@@ -206,8 +257,74 @@ final class Extent {
     /** What {@code $unwind} leaves of it. */
     Extent unwound() {
         return other == null
-                ? item().or(text(bytes))
+                ? item().or(opaque(bytes, Amount.ZERO, null, digits))
                 : item().or(new Extent(bytes, Amount.ZERO, SCALAR, new HashMap<>(fields), otherFields, other));
+    }
+
+    /** How often a projection of this row reaches the end of a path: once for each item of the arrays on the way. */
+    Amount places(String path) {
+        int dot = path.indexOf('.');
+        return dot < 0
+                ? Amount.ONE
+                : fields.getOrDefault(path.substring(0, dot), other()).placesInItems(path.substring(dot + 1));
+    }
+
+    private Amount placesInItems(String path) {
+        return other == null ? values() : places(path).max(length.times(item().placesInItems(path)));
+    }
+
+    /** How many values an opaque one can hold, at any depth. */
+    private Amount values() {
+        return length.isZero() ? Amount.ONE : size.times(1.0 / VALUE_BYTES);
+    }
+
+    /** How many objects it can be and hold, at any depth. */
+    Amount objects() {
+        if (other == null) {
+            return length.isZero() ? Amount.ZERO : values();
+        }
+        Amount count = otherFields.times(other.objects()).plus(1);
+        for (Extent field : fields.values()) {
+            count = count.plus(field.objects());
+        }
+        return count.max(length.times(item().objects()));
+    }
+
+    /** Itself or any value inside it, as an object. */
+    Extent anyObject() {
+        if (other == null) {
+            return length.made() > 1 ? totals() : this;
+        }
+        Extent any = new Extent(Amount.ZERO, Amount.ZERO, SCALAR, new HashMap<>(fields), otherFields, other)
+                .or(other.anyObject())
+                .or(item().anyObject());
+        for (Extent field : fields.values()) {
+            any = any.or(field.anyObject()).simplified();
+        }
+        return any;
+    }
+
+    /** The same, once its own bytes of text, items or fields are counted. Of an opaque value that tells nothing. */
+    Extent atMost(double most) {
+        return withCounts(amount -> amount.atMost(most));
+    }
+
+    /** As long as such a count lets it be, in each form that it can have. */
+    Extent stretched(double most) {
+        return withCounts(amount -> amount.isZero() ? amount : Amount.of(most));
+    }
+
+    private Extent withCounts(UnaryOperator<Amount> rule) {
+        return other == null && !length.isZero()
+                ? this
+                : new Extent(
+                        rule.apply(bytes),
+                        digits,
+                        rule.apply(length),
+                        item,
+                        new HashMap<>(fields),
+                        rule.apply(otherFields),
+                        other);
     }
 
     /** Sets dotted paths, as {@code $addFields} does: in each item of an array on the way. */
@@ -237,6 +354,9 @@ final class Extent {
         for (Extent level = item; level != null; level = level.item) {
             any = any.or(level);
             count = count.times(level.length.max(Amount.ONE));
+        }
+        if (other == null && item == null && length.made() > 1) {
+            count = count.max(values());
         }
         Extent object = any.with(paths);
         boolean holdsArrays = item().length.made() > 1 || item().item().length.made() > 1;
@@ -279,7 +399,10 @@ final class Extent {
 
     /** A value that is either this or the other. */
     Extent or(Extent another) {
-        return another == SCALAR || another == this ? this : this == SCALAR ? another : combine(another, Amount::max);
+        if (another == this || (another == SCALAR && mayBeMadeScalar())) {
+            return this;
+        }
+        return this == SCALAR && another.mayBeMadeScalar() ? another : combine(another, Amount::max);
     }
 
     Extent asPart() {
@@ -313,10 +436,11 @@ final class Extent {
             return SCALAR;
         }
         Amount bothBytes = rule.apply(bytes, that.bytes);
+        Amount bothDigits = rule.apply(digits, that.digits);
         Amount bothLengths = rule.apply(length, that.length);
         if (other == null && that.other == null) {
             boolean hasItem = item != null || that.item != null;
-            return opaque(bothBytes, bothLengths, hasItem ? item().combine(that.item(), rule) : null);
+            return opaque(bothBytes, bothLengths, hasItem ? item().combine(that.item(), rule) : null, bothDigits);
         }
         Map<String, Extent> both = new HashMap<>();
         fields.forEach((name, field) ->
@@ -324,6 +448,7 @@ final class Extent {
         that.fields.forEach((name, field) -> both.computeIfAbsent(name, absent -> other().combine(field, rule)));
         return new Extent(
                 bothBytes,
+                bothDigits,
                 bothLengths,
                 item().combine(that.item(), rule),
                 both,

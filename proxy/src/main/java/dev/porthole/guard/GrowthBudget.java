@@ -16,6 +16,23 @@ final class GrowthBudget {
 
     static final long MAX_ROWS = 1_000_000;
 
+    /** For all the stages of a query that keep rows, taken together. */
+    private static final long MAX_HELD_BYTES = 512L << 20;
+
+    /** Beyond this a stage moves its rows to disk, where a byte counts for less. */
+    private static final long SPILL_BYTES = 100L << 20;
+
+    private static final int BYTES_ON_DISK_FOR_ONE = 8;
+
+    /** MongoDB looks at its deadline after so many rows at the latest, so the work of further ones can be stopped. */
+    private static final int ROWS_BETWEEN_DEADLINES = 128;
+
+    /** The rows made out of one share the steps of so many. */
+    private static final int ROWS_OF_FULL_WORK = 4;
+
+    /** The most that replacements may make of stored text, where the worst case is longer. */
+    static final int MAX_REPLACED_BYTES = 1_000_000;
+
     /** The body of a {@code $reduce} is walked several times, so nested ones could make the check itself slow. */
     private static final long MAX_EFFORT = 5_000_000;
 
@@ -28,7 +45,15 @@ final class GrowthBudget {
     /** The calls of {@code $range} that must be held to that length in the command. */
     final Set<BsonDocument> computedRanges = Collections.newSetFromMap(new IdentityHashMap<>());
 
+    /** The options of each {@code $reduce} whose value must be held to that length. */
+    final Set<BsonDocument> countedFolds = Collections.newSetFromMap(new IdentityHashMap<>());
+
+    /** The calls that must be held to {@link #MAX_REPLACED_BYTES}. */
+    final Set<BsonDocument> countedReplacements = Collections.newSetFromMap(new IdentityHashMap<>());
+
     private final Location at;
+    private double heldBytes;
+    private double weightOfAStep = 1;
     private boolean leansOnComputedLength;
     private double bytes;
     private double steps;
@@ -77,9 +102,25 @@ final class GrowthBudget {
         }
     }
 
+    /** What a stage keeps until it has seen all its rows. */
+    void hold(double amount, String maker) {
+        heldBytes += Math.min(amount, SPILL_BYTES) + Math.max(0, amount - SPILL_BYTES) / BYTES_ON_DISK_FOR_ONE;
+        if (heldBytes > MAX_HELD_BYTES) {
+            throw new Refusal(
+                    at,
+                    "With " + maker + ", the query could hold more than " + (MAX_HELD_BYTES >> 20)
+                            + " MiB of generated rows. Make fewer or smaller rows, or group and sort them less often.");
+        }
+    }
+
+    /** The work from here on is done for each of so many generated rows. */
+    void forEachOf(double rows) {
+        weightOfAStep = Math.max(1, Math.min(rows, ROWS_BETWEEN_DEADLINES) / ROWS_OF_FULL_WORK);
+    }
+
     void work(double amount, String maker) {
         // A trial runs zero times, on values that may be endless.
-        steps += Double.isNaN(amount) ? 0 : amount;
+        steps += Double.isNaN(amount) ? 0 : amount * weightOfAStep;
         if (steps > MAX_STEPS) {
             throw new Refusal(at, "With " + maker + ", the query could compute for too long on one row." + ADVICE);
         }

@@ -23,7 +23,8 @@ import org.jspecify.annotations.Nullable;
 final class LengthGuard {
     private static final int CONVERSION_FAILURE = 241;
 
-    private static final Pattern MARK = Pattern.compile("'porthole:(\\$range|\\$densify):(\\d{1,9})'");
+    private static final Pattern MARK =
+            Pattern.compile("'porthole:(\\$(?:range|densify|reduce|replaceAll)):(\\d{1,9})'");
 
     private LengthGuard() {}
 
@@ -50,14 +51,44 @@ final class LengthGuard {
         range.put("$let", doc("vars", variables).append("in", call("$range", start, checkedEnd, step)));
     }
 
-    /** A filter that passes every row, unless the field gathers too many of the rows that {@code $densify} made. */
-    static Step limitGathered(String path, long most) {
-        BsonString value = text("$" + path);
-        BsonValue count = cond(
+    /** Tests what each step of a fold gives, in place. A {@code $reduce} already stands behind the barrier. */
+    static void limitFold(BsonDocument options, long most) {
+        options.put("in", counted(options.get("in", Bson.ZERO), "$reduce", most));
+    }
+
+    /** Changes the call in place. It too can throw anyway. */
+    static void limitReplacement(BsonDocument call, long most) {
+        BsonDocument guarded = counted(doc("$replaceAll", call.getDocument("$replaceAll")), "$replaceAll", most);
+        call.clear();
+        call.putAll(guarded);
+    }
+
+    private static BsonDocument counted(BsonValue expression, String maker, long most) {
+        BsonString value = text("$$counted");
+        BsonValue length = cond(Bson.hasType(value, "string"), doc("$strLenBytes", value), parts(value));
+        BsonValue checked = cond(failIf(call("$gt", length, new BsonInt64(most)), maker, most), Bson.ZERO, value);
+        return doc("$let", doc("vars", doc("counted", expression)).append("in", checked));
+    }
+
+    private static BsonValue parts(BsonString value) {
+        return cond(
                 Bson.isArray(value),
                 doc("$size", value),
                 cond(Bson.hasType(value, "object"), doc("$size", doc("$objectToArray", value)), Bson.ZERO));
-        BsonValue passes = call("$not", failIf(call("$gt", count, new BsonInt64(most)), "$densify", most));
+    }
+
+    /** A filter that passes every row, unless the field gathers too many of the rows that {@code $densify} made. */
+    static Step limitGathered(String path, long most) {
+        return passUnless(call("$gt", parts(text("$" + path)), new BsonInt64(most)), most);
+    }
+
+    /** The same for rows that lie in lists within the field, and so are told by their bytes. */
+    static Step limitGatheredBytes(String path, long bytes, long most) {
+        return passUnless(call("$gt", doc("$bsonSize", doc("all", text("$" + path))), new BsonInt64(bytes)), most);
+    }
+
+    private static Step passUnless(BsonValue tooLong, long most) {
+        BsonValue passes = call("$not", failIf(tooLong, "$densify", most));
         return new Step.Match(List.of(new Step.Condition(doc("$expr", passes), Hazard.THROWS, false)));
     }
 
@@ -73,7 +104,14 @@ final class LengthGuard {
         if (error.code() != CONVERSION_FAILURE || query.scopeMayThrow() || !mark.find()) {
             return null;
         }
-        return "A list made by " + mark.group(1) + " would have more than " + mark.group(2)
-                + " items, which is the most for this query. Narrow its bounds, or take a larger step.";
+        String limit = mark.group(1) + " would have more than " + mark.group(2);
+        return switch (mark.group(1)) {
+            case "$replaceAll" -> "A text made by " + limit + " bytes, which is the most for this query.";
+            case "$reduce" ->
+                "A value made by " + limit + " items, fields or bytes of text, which is the most for this query.";
+            default ->
+                "A list made by " + limit
+                        + " items, which is the most for this query. Narrow its bounds, or take a larger step.";
+        };
     }
 }

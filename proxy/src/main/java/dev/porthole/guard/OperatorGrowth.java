@@ -11,6 +11,7 @@ import org.bson.BsonDocument;
 import org.bson.BsonRegularExpression;
 import org.bson.BsonString;
 import org.bson.BsonValue;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one call of an operator gives and costs, from the extents of its arguments. An operator that is not named here
@@ -27,7 +28,6 @@ record OperatorGrowth(Extent result, double steps, boolean builds) {
 
     private static final int STEPS_TO_SORT_A_BYTE = 16;
     private static final int STEPS_TO_SORT_AN_ITEM = 4000;
-    private static final int SCALAR_AS_TEXT = 24;
     private static final Set<String> DEAR = Set.of("$exp", "$ln", "$log10", "$sqrt", "$mod", "$toDate");
     private static final Set<String> SCALAR_TYPES =
             Set.of("double", "int", "long", "decimal", "bool", "date", "objectId");
@@ -44,7 +44,7 @@ record OperatorGrowth(Extent result, double steps, boolean builds) {
         return switch (name) {
             case "$and", "$or", "$not", "$isArray", "$isNumber", "$size", "$add", "$subtract", "$multiply" ->
                 picks(Extent.SCALAR, 0);
-            case "$type" -> picks(Extent.text(Amount.of(SCALAR_AS_TEXT)), 0);
+            case "$type" -> picks(Extent.text(Extent.SCALAR_AS_TEXT), 0);
             case "$eq", "$ne", "$gt", "$gte", "$lt", "$lte", "$cmp" ->
                 picks(
                         Extent.SCALAR,
@@ -53,7 +53,10 @@ record OperatorGrowth(Extent result, double steps, boolean builds) {
             case "$ifNull" -> picks(any(arguments), 0);
             case "$max", "$min" -> picks(arguments.size() == 1 ? first.unwound() : any(arguments), read);
             case "$arrayElemAt", "$first", "$last" -> picks(first.item(), 0);
-            case "$slice", "$reverseArray", "$firstN", "$lastN" -> copies(first);
+            case "$reverseArray" -> copies(first);
+            case "$slice" -> copies(shortened(first, operand.asArray().get(arguments.size() - 1)));
+            case "$firstN", "$lastN" ->
+                copies(shortened(first, operand.asDocument().get("n")));
             case "$setDifference" -> builds(first, sorted);
             case "$maxN", "$minN", "$sortArray" ->
                 builds(first, sorted + first.length().assumed() * STEPS_TO_SORT_AN_ITEM);
@@ -68,14 +71,17 @@ record OperatorGrowth(Extent result, double steps, boolean builds) {
                                 ? first.unwound().merged(first.length().max(Amount.ONE))
                                 : Extent.merged(arguments));
             case "$objectToArray" -> builds(entries(first));
-            case "$arrayToObject" -> builds(Extent.object(first.length(), first.item()));
+            case "$arrayToObject" ->
+                builds(Extent.object(
+                        first.length(),
+                        first.item().length().isZero() ? first.item().anyField() : first.item()));
             case "$concat" -> {
                 Amount bytes = arguments.stream().map(Extent::textBytes).reduce(Amount.ZERO, Amount::plus);
                 yield builds(Extent.text(bytes), bytes.assumed() / 8);
             }
             case "$toLower", "$toUpper", "$substr", "$substrBytes", "$substrCP" ->
-                builds(Extent.text(first.textBytes().max(Amount.of(SCALAR_AS_TEXT))), read);
-            case "$toString" -> builds(printed(first));
+                builds(Extent.text(first.coercedBytes()), read);
+            case "$toString" -> builds(Extent.text(first.printedBytes()));
             case "$trim", "$ltrim", "$rtrim" -> builds(Extent.text(first.textBytes()), search(arguments));
             case "$indexOfBytes", "$indexOfCP" -> picks(Extent.SCALAR, search(arguments));
             case "$split" -> builds(pieces(first, Extent.text(first.textBytes())), search(arguments));
@@ -85,10 +91,11 @@ record OperatorGrowth(Extent result, double steps, boolean builds) {
             case "$regexMatch", "$regexFind", "$regexFindAll" -> matches(name, operand.asDocument(), arguments);
             case "$dateToString" ->
                 builds(
-                        Extent.text(arguments.get(1).textBytes().times(5).max(Amount.of(SCALAR_AS_TEXT)))
+                        Extent.text(arguments.get(1).textBytes().times(5).max(Extent.SCALAR_AS_TEXT))
                                 .or(arguments.get(3)),
                         read + STEPS_OF_A_DEAR_CALL);
-            case "$dateFromString" -> picks(arguments.get(3).or(arguments.get(4)), read + STEPS_OF_A_DEAR_CALL);
+            case "$dateFromString" ->
+                picks(Extent.SCALAR.or(arguments.get(3)).or(arguments.get(4)), read + STEPS_OF_A_DEAR_CALL);
             case "$hash", "$hexHash" -> picks(Extent.text(Amount.of(64)), sorted + STEPS_OF_A_DEAR_CALL);
             case "$convert" ->
                 builds(
@@ -124,7 +131,19 @@ record OperatorGrowth(Extent result, double steps, boolean builds) {
     }
 
     static Extent any(List<Extent> values) {
-        return values.stream().reduce(Extent.SCALAR, Extent::or);
+        return values.stream().reduce(Extent::or).orElse(Extent.SCALAR);
+    }
+
+    /** The most items that a count allows, which is endless unless it is a constant. */
+    static double countOf(@Nullable BsonValue count) {
+        double most =
+                count != null && count.isNumber() ? Math.abs(count.asNumber().doubleValue()) : Double.NaN;
+        return Double.isNaN(most) ? Double.POSITIVE_INFINITY : most;
+    }
+
+    private static Extent shortened(Extent array, @Nullable BsonValue count) {
+        Extent part = Extent.array(array.length().atMost(countOf(count)), array.item());
+        return array.length().exceeds(part.length()) && !part.size().exceeds(array.size()) ? part : array;
     }
 
     private static Extent concatenated(List<Extent> arrays) {
@@ -193,20 +212,14 @@ record OperatorGrowth(Extent result, double steps, boolean builds) {
         };
     }
 
-    /** An array or an object is printed as JSON, whose escapes double at each printing. */
-    private static Extent printed(Extent value) {
-        return Extent.text(
-                value.width().isZero()
-                        ? value.textBytes().max(Amount.of(SCALAR_AS_TEXT))
-                        : value.size().times(2));
-    }
-
     private static Extent converted(BsonDocument options, Extent input) {
         String type = options.get("to") instanceof BsonString to ? to.getValue() : "";
         if (SCALAR_TYPES.contains(type)) {
             return Extent.SCALAR;
         }
-        return type.equals("string") && !options.containsKey("format") ? printed(input) : decoded(input.size());
+        return type.equals("string") && !options.containsKey("format")
+                ? Extent.text(input.printedBytes())
+                : decoded(input.size());
     }
 
     private static Extent decoded(Amount bytes) {

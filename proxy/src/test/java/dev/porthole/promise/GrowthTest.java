@@ -63,11 +63,52 @@ class GrowthTest extends SceneTestBase {
         return reduce(range(times), "'a'", "{$concat: ['$$value', '$$value']}");
     }
 
+    private static String branches(String stages) {
+        return IntStream.range(0, 20)
+                .mapToObj(i -> "f" + i + ": [" + stages + "]")
+                .collect(joining(", ", "{$facet: {", "}}"));
+    }
+
+    private static String filter(String input, String condition) {
+        return "{$filter: {input: " + input + ", as: 'v', cond: " + condition + "}}";
+    }
+
+    private static String replace(String input, String find, String replacement) {
+        return "{$replaceAll: {input: " + input + ", find: " + find + ", replacement: " + replacement + "}}";
+    }
+
     static Stream<String> excessive() {
         String twice = "{$concatArrays: ['$$value', '$$value']}";
         String unwound = set(range(1000)) + ", {$unwind: '$a'}, ";
         String square = "{$set: {b: " + map("'$a'", "{$in: [-1, '$a']}") + "}}";
+        String dear = "{$in: ['$n', " + range(400_000) + "]}";
+        String objects = set(map(range(100_000), "{n: '$$this'}"));
+        String wideRows = "{$project: {s: " + doubled(16) + ", a: " + range(1200) + "}}, {$unwind: '$a'}, ";
+        String distinct = "{$concat: ['$s', {$toString: '$a'}]}";
+        String backtracks = "{$regexMatch: {input: {$toLower: X}, regex: '(1+)+x'}}";
         return Stream.of(
+                set(range(100_000)) + ", {$set: {'a.x': " + dear + "}}",
+                set(range(100_000)) + ", {$project: {a: {x: " + dear + "}}}",
+                set("{b: " + map(range(300), range(300)) + "}") + ", {$set: {'a.b.x': " + dear + "}}",
+                objects + ", {$redact: {$cond: [" + dear + ", '$$DESCEND', '$$PRUNE']}}",
+                set("{tags: " + range(100_000) + "}") + ", {$redact: {$cond: [" + map("'$tags'", "{$in: [-1, '$tags']}")
+                        + ", '$$DESCEND', '$$PRUNE']}}",
+                wideRows + branches("{$group: {_id: " + distinct + "}}, {$count: 'n'}"),
+                wideRows + branches("{$group: {_id: '$a', s: {$max: " + distinct + "}}}, {$count: 'n'}"),
+                unwound
+                        + "{$group: {_id: {$mod: ['$a', 1]}, a: {$push: '$a'}}}, {$group: {_id: null, a: {$push: {l: '$a'}}}}, "
+                        + "{$set: {b: " + map("'$a.l'", map("'$$this'", map("'$a.l'", "1"))) + "}}",
+                wideRows + branches("{$sort: {a: -1}}, {$skip: 1}, {$count: 'n'}"),
+                wideRows + branches("{$bucketAuto: {groupBy: " + distinct + ", buckets: 2}}, {$count: 'n'}"),
+                wideRows + branches("{$setWindowFields: {output: {m: {$max: '$s'}}}}, {$count: 'n'}"),
+                ("{$lookup: {from: 'orders', as: 'b', pipeline: [{$project: {s: " + doubled(15) + ", a: " + range(1200)
+                                        + "}}, {$unwind: '$a'}]}}, {$set: {b: 1}}, ")
+                                .repeat(20)
+                        + "{$limit: 1}",
+                unwound + "{$group: {_id: '$n', a: {$push: '$a'}}}, {$limit: 1}, {$unwind: '$a'}, " + unwound.repeat(2)
+                        + "{$count: 'n'}",
+                unwound + "{$set: {b: " + dear + "}}",
+                set(map(range(100), backtracks.replace("X", "{$ifNull: ['$n', 1111111111111111111]}"))),
                 set(reduce("'$items'", "'$tags'", "['$$value', '$$value']")),
                 IntStream.range(0, 20)
                         .mapToObj(i -> "a" + i + ": " + range(3_000_000 + i))
@@ -82,7 +123,6 @@ class GrowthTest extends SceneTestBase {
                 set(map(range(100), "{$regexMatch: {input: '" + "a".repeat(24) + "b', regex: '(a+)+$'}}")),
                 set("{$sortArray: {input: " + range(900_000) + ", sortBy: -1}}"),
                 set(reduce(range(40), "[1]", twice)),
-                set(reduce("'$tags'", "[1]", twice)),
                 set(reduce(range(60), "1", "['$$value', '$$value']")),
                 set(
                         reduce(
@@ -123,7 +163,54 @@ class GrowthTest extends SceneTestBase {
     static Stream<String> ordinary() {
         String join =
                 "{$lookup: {from: 'orders', localField: 'n', foreignField: 'n', as: 'a', pipeline: [{$project: {n: 1, items: 1}}, X]}}";
+        String grid = "{$project: {d: " + range(365) + ", h: " + range(24) + "}}, {$unwind: '$d'}, {$unwind: '$h'}, ";
+        String byDay = grid + "{$group: {_id: '$d', hours: {$push: {h: '$h'}}}}, ";
+        String words = "regex: '^[a-z]+( [a-z]+)*$'}}";
         return Stream.of(
+                "{$set: {'address.days': " + map(range(3650), DAY) + "}}, {$count: 'n'}",
+                "{$set: {'items.share': {$sum: '$items.qty'}}}",
+                "{$redact: {$cond: [{$in: ['x', {$ifNull: ['$tags', ['x']]}]}, '$$DESCEND', '$$PRUNE']}}",
+                byDay
+                        + "{$group: {_id: null, a: {$push: {d: '$_id', hours: '$hours'}}}}, {$project: {n: {$size: '$a'}}}",
+                byDay
+                        + "{$project: {hours: 1, week: {$mod: ['$_id', 7]}}}, {$group: {_id: '$week', days: {$push: {d: '$_id', hours: '$hours'}}}}, "
+                        + "{$group: {_id: null, a: {$push: '$days'}}}, {$project: {n: {$size: '$a'}}}",
+                byDay + "{$facet: {rows: [{$sort: {_id: 1}}, {$limit: 1}], total: [{$count: 'n'}]}}",
+                byDay + "{$facet: {rows: [{$sort: {_id: 1}}]}}, {$project: {n: {$size: '$rows'}}}",
+                grid
+                        + "{$setWindowFields: {sortBy: {d: 1}, output: {w: {$push: '$d', window: {documents: [-6, 0]}}}}}, "
+                        + "{$unwind: '$w'}, {$count: 'n'}",
+                set(filter("'$tags'", "{$regexMatch: {input: {$toLower: '$$v'}, " + words)),
+                set(filter("{$split: ['$text', ' ']}", "{$regexMatch: {input: {$toLower: '$$v'}, " + words)),
+                set(filter("'$items.qty'", "{$regexMatch: {input: {$toString: '$$v'}, " + words)),
+                set(filter(
+                        "['stock', 'x', 'broker']",
+                        "{$anyElementTrue: ["
+                                + map("'$tags'", "{$regexMatch: {input: {$toLower: '$$this'}, regex: '$$v'}}") + "]}")),
+                set(reduce(
+                        "[" + "['é', 'e'], ".repeat(23) + "['a', 'b']]",
+                        "{$toLower: '$text'}",
+                        replace("'$$value'", "{$first: '$$this'}", "{$last: '$$this'}"))),
+                set(reduce("[" + "'<', ".repeat(19) + "'&']", "'$text'", replace("'$$value'", "'$$this'", "' '"))),
+                set(nested(replace("X", "'CA'", "'California'"), 9, "'$text'")),
+                set(reduce(
+                        "'$items.qty'",
+                        "[0]",
+                        "{$concatArrays: ['$$value', " + map("{$slice: ['$$value', -1]}", "{$add: ['$$this', 1]}")
+                                + "]}")),
+                set(reduce(
+                        "'$tags'",
+                        "{}",
+                        "{$arrayToObject: {$concatArrays: [{$objectToArray: '$$value'}, [{k: '$$this', v: 1}]]}}")),
+                set(reduce(
+                        "'$tags'",
+                        "[]",
+                        "{$concatArrays: [" + filter("'$$value'", "{$lt: ['$$v', '$$this']}") + ", ['$$this'], "
+                                + filter("'$$value'", "{$gte: ['$$v', '$$this']}") + "]}")),
+                set(reduce(
+                        "[' ', ',', '&']",
+                        "['$text']",
+                        reduce("'$$value'", "[]", "{$concatArrays: ['$$value', {$split: ['$$this', ' ']}]}"))),
                 set(reduce("'$items'", "[]", "['$$value', '$$this.sku']")),
                 set(map(range(3650), "{day: " + DAY + ", text: '$text'}")) + ", {$unwind: '$a'}, {$count: 'n'}",
                 set(map(DAYS, "{$dateToString: {date: " + DAY + ", format: '%Y-%m-%d'}}")),
@@ -216,6 +303,60 @@ class GrowthTest extends SceneTestBase {
         assertThat(scene.call(AGGREGATE, "orders", "pipeline: [" + set(twice) + "]")
                         .text())
                 .contains("more than 10 items");
+    }
+
+    @Test
+    void aFoldOverAStoredArrayFailsOnceItsValueIsTooLong() {
+        String fold = reduce(
+                "{$concatArrays: [" + "'$tags', ".repeat(15) + "[]]}",
+                "[1]",
+                "{$concatArrays: ['$$value', '$$value']}");
+
+        assertThat(scene.call(AGGREGATE, "orders", "pipeline: [" + set(fold) + "]")
+                        .text())
+                .startsWith("A value made by $reduce would have more than");
+    }
+
+    @Test
+    void replacementsInStoredTextFailOnceItIsTooLong() {
+        String text = nested(replace("X", "'a'", "'aaaaaaaa'"), 9, "'$text'");
+
+        assertThat(scene.call(AGGREGATE, "orders", "pipeline: [" + set(text) + "]")
+                        .text())
+                .startsWith("A text made by $replaceAll would have more than 1000000 bytes");
+    }
+
+    @Test
+    void theBestOfEachGroupAreAsManyAsAskedFor() {
+        assumeTrue(server().version() >= 5.2);
+        ordinary(set(range(8760)) + ", {$unwind: '$a'}, {$group: {_id: {$mod: ['$a', 365]}, "
+                + "t: {$topN: {n: 3, sortBy: {a: -1}, output: '$a'}}}}, {$unwind: '$t'}, {$count: 'n'}");
+    }
+
+    @Test
+    void denseRowsAreGatheredInTwoLevels() {
+        assumeTrue(server().version() >= 5.1);
+        ordinary("{$project: {n: [1, 20000]}}, {$unwind: '$n'}, " + DENSE
+                + ", {$group: {_id: {$mod: ['$n', 30]}, days: {$push: {n: '$n', id: '$_id'}}}}"
+                + ", {$group: {_id: null, a: {$push: {y: '$_id', days: '$days'}}}}, {$project: {n: {$size: '$a'}}}");
+    }
+
+    @Test
+    void aComputedRangeUnderADottedPathIsChargedForEachItem() {
+        String stages = set(range(100_000)) + ", {$set: {'a.x': {$sum: " + range("{$add: ['$n', 400000]}") + "}}}";
+
+        assertThat(scene.call(AGGREGATE, "orders", "pipeline: [" + stages + "]").text())
+                .contains("more than 30 items");
+    }
+
+    @Test
+    void aCountedFoldNeverMeetsAHiddenRow() {
+        scene.collection("orders")
+                .insertOne(BsonDocument.parse("{_id: 3, tenant: 'other', tags: [" + "1, ".repeat(29) + "1]}"));
+        String fold = reduce("'$tags'", "[1]", "{$concatArrays: ['$$value', '$$value']}");
+
+        assertThat(scene.count("orders", "{$expr: {$eq: [{$size: " + fold + "}, 4]}}"))
+                .isOne();
     }
 
     @Test
