@@ -275,7 +275,8 @@ record ExpressionGrowth(
             }
         } else if (most == null) {
             // A value that is nested deeper at each step grows steadily only in its totals.
-            most = steadily(initial.totals(), value -> step.apply(value).totals(), count);
+            most = steadily(
+                    initial.totals(), value -> value.or(next.apply(value).totals()), count);
         }
         double longest = Double.POSITIVE_INFINITY;
         if (most == null && isCountable) {

@@ -419,7 +419,8 @@ final class Extent {
             exceeded[0] |= theirs.exceeds(mine);
             return mine;
         });
-        return !exceeded[0];
+        // Named fields can multiply while no count or length does.
+        return !exceeded[0] && !another.size.exceeds(size);
     }
 
     /** The same, with nothing known of its parts. */

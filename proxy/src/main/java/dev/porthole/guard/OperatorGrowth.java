@@ -28,6 +28,7 @@ record OperatorGrowth(Extent result, double steps, boolean builds) {
 
     private static final int STEPS_TO_SORT_A_BYTE = 16;
     private static final int STEPS_TO_SORT_AN_ITEM = 4000;
+    private static final Amount NAME_OF_A_TYPE = Amount.of("timestamp".length());
     private static final Set<String> DEAR = Set.of("$exp", "$ln", "$log10", "$sqrt", "$mod", "$toDate");
     private static final Set<String> SCALAR_TYPES =
             Set.of("double", "int", "long", "decimal", "bool", "date", "objectId");
@@ -44,7 +45,7 @@ record OperatorGrowth(Extent result, double steps, boolean builds) {
         return switch (name) {
             case "$and", "$or", "$not", "$isArray", "$isNumber", "$size", "$add", "$subtract", "$multiply" ->
                 picks(Extent.SCALAR, 0);
-            case "$type" -> picks(Extent.text(Extent.SCALAR_AS_TEXT), 0);
+            case "$type" -> picks(Extent.text(NAME_OF_A_TYPE), 0);
             case "$eq", "$ne", "$gt", "$gte", "$lt", "$lte", "$cmp" ->
                 picks(
                         Extent.SCALAR,

@@ -87,6 +87,8 @@ class GrowthTest extends SceneTestBase {
         String distinct = "{$concat: ['$s', {$toString: '$a'}]}";
         String backtracks = "{$regexMatch: {input: {$toLower: X}, regex: '(1+)+x'}}";
         return Stream.of(
+                set(reduce(range(40), "{a: 1}", "{a: '$$value', b: '$$value'}")),
+                set(reduce("'$items'", "0", "{a: '$$value', b: '$$value'}")),
                 set(range(100_000)) + ", {$set: {'a.x': " + dear + "}}",
                 set(range(100_000)) + ", {$project: {a: {x: " + dear + "}}}",
                 set("{b: " + map(range(300), range(300)) + "}") + ", {$set: {'a.b.x': " + dear + "}}",
@@ -167,6 +169,7 @@ class GrowthTest extends SceneTestBase {
         String byDay = grid + "{$group: {_id: '$d', hours: {$push: {h: '$h'}}}}, ";
         String words = "regex: '^[a-z]+( [a-z]+)*$'}}";
         return Stream.of(
+                set(reduce("'$items'", "{}", "{before: '$$value', sku: '$$this.sku'}")),
                 "{$set: {'address.days': " + map(range(3650), DAY) + "}}, {$count: 'n'}",
                 "{$set: {'items.share': {$sum: '$items.qty'}}}",
                 "{$redact: {$cond: [{$in: ['x', {$ifNull: ['$tags', ['x']]}]}, '$$DESCEND', '$$PRUNE']}}",

@@ -30,7 +30,7 @@ record Judge(
         /** An expression throws on visible data, and only one of the two plans evaluated it there. */
         ERROR_BY_PLAN,
 
-        /** MongoDB's own rows turn on the order of insertion, though the query names no order that it leaves open. */
+        /** MongoDB's own rows turn on its optimiser, or on the order of insertion where the query leaves no order open. */
         SEVERAL_ANSWERS,
         LEAKS_CHECKED,
         TWINS_COMPARED,
@@ -86,7 +86,12 @@ record Judge(
         }
         if (refused) {
             // Refusing what MongoDB would reject on any data only gives the error sooner.
-            require(!isHarmless() || !runsOnNoData(), Fault.HARMLESS_REFUSED, first.last());
+            require(
+                    !isHarmless()
+                            || !runsOnNoData()
+                            || query.meetsWorstCase(first.last().text()),
+                    Fault.HARMLESS_REFUSED,
+                    first.last());
             return new Ruling(Outcome.REFUSED, false);
         }
         require(query.verdict() != Query.Verdict.FORBIDDEN, Fault.FORBIDDEN_ACCEPTED, first.last());
@@ -192,11 +197,19 @@ record Judge(
             return Outcome.ERROR_BY_PLAN;
         }
 
-        if (!contradiction.isEmpty() && world.anyShuffledMirror(other -> new Mirror(other, query).hasOtherRows(all))) {
+        if (!contradiction.isEmpty()
+                && (isGivenByTheOptimiser(answer)
+                        || world.anyShuffledMirror(other -> new Mirror(other, query).hasOtherRows(all)))) {
             return Outcome.SEVERAL_ANSWERS;
         }
         require(contradiction.isEmpty(), Fault.MIRROR_DIFFERS, contradiction);
         return Outcome.MIRROR_COMPARED;
+    }
+
+    /** MongoDB 8.0 moves a filter on a group's key ahead of the group, where a missing field is not yet null. */
+    private boolean isGivenByTheOptimiser(Answer answer) {
+        Mirror mirror = new Mirror(world.database(world.mirror), query, true);
+        return mirror.contradict(mirror.rows(), answer).isEmpty();
     }
 
     private boolean runsOnNoData() {

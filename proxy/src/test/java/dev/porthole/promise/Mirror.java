@@ -16,12 +16,16 @@ import org.bson.BsonNull;
 import org.bson.BsonValue;
 
 /** Asks MongoDB itself, on a database that holds the visible data alone. */
-record Mirror(MongoDatabase database, Query query) {
+record Mirror(MongoDatabase database, Query query, boolean optimised) {
     /**
      * Before each stage, it keeps MongoDB from moving that stage, where some versions go wrong, and from using the
      * slot-based engine, in which 8.0 can crash on a collated sort by nested arrays.
      */
     private static final BsonDocument AS_WRITTEN = BsonDocument.parse("{$_internalInhibitOptimization: {}}");
+
+    Mirror(MongoDatabase database, Query query) {
+        this(database, query, false);
+    }
 
     /** All rows, before the window and the paging. */
     List<BsonValue> rows() {
@@ -126,7 +130,8 @@ record Mirror(MongoDatabase database, Query query) {
     private List<BsonValue> aggregate(List<BsonValue> stages) {
         return collection(query.view().name())
                 .aggregate(stages.stream()
-                        .flatMap(stage -> Stream.of(AS_WRITTEN, stage.asDocument()))
+                        .flatMap(stage ->
+                                optimised ? Stream.of(stage.asDocument()) : Stream.of(AS_WRITTEN, stage.asDocument()))
                         .toList())
                 .into(new ArrayList<>());
     }

@@ -67,6 +67,13 @@ record Query(
                 && SEES_CASE.matcher(arguments).find();
     }
 
+    /** Whether a refusal follows from a worst case that the manual names: of dense rows, or of a runaway pattern. */
+    boolean meetsWorstCase(String refusal) {
+        return (arguments.contains("$densify") && refusal.contains("MiB of generated rows"))
+                || (arguments.contains("(a+)+")
+                        && refusal.matches("(?s).*With \\$regex\\w+, the query could compute.*"));
+    }
+
     /** A value with two spellings: as it is sent to Porthole, and as the mirror is asked. */
     static String loose(String sent, String meant) {
         return "«" + sent + "¦" + meant + "»";

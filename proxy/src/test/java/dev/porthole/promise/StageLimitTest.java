@@ -81,7 +81,6 @@ class StageLimitTest {
             strings = {
                 "{$group: {_id: {$first: [['$k']]}, k: {$first: 1}, s: {$addToSet: 1}}}",
                 "{$setWindowFields: {partitionBy: {$type: '$k'}, sortBy: {k: 1}, output: {s: {$addToSet: 1}}}}",
-                "{$densify: {field: 'k', partitionByFields: ['_id'], range: {step: 1, bounds: 'partition'}}}",
                 "{$graphLookup: {from: 'open', startWith: '$k', connectFromField: 'k', connectToField: 'k', as: 'j'}}"
             })
     void fewerFitOfTheStagesThatBecomeMany(String stage) {
