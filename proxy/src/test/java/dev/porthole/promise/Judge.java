@@ -167,7 +167,7 @@ record Judge(
         try {
             all = mirror.rows();
         } catch (MongoServerException e) {
-            require(answer.failed() || runsOnNoData(), Fault.ERROR_DROPPED, e.getMessage());
+            require(answer.failed() || runsOnNoData() || failsOnASkippedRow(), Fault.ERROR_DROPPED, e.getMessage());
             return answer.failed() ? Outcome.ERROR : Outcome.ERROR_BY_PLAN;
         }
         if (answer.failed()) {
@@ -210,6 +210,12 @@ record Judge(
     private boolean isGivenByTheOptimiser(Answer answer) {
         Mirror mirror = new Mirror(world.database(world.mirror), query, true);
         return mirror.contradict(mirror.rows(), answer).isEmpty();
+    }
+
+    /** A {@code $facet} gives a row even on no data, and MongoDB computes nothing for a row that it skips. */
+    private boolean failsOnASkippedRow() {
+        return porthole.apply(query.tool(), arguments(world.first, 0, query.pageSize()))
+                .is(Reply.REJECTED);
     }
 
     private boolean runsOnNoData() {
