@@ -127,6 +127,10 @@ public final class CollectionFacts {
                 indexes, ordinary, idIsUnique, hasDistinctIds, collation, maybeSparse, maybeSeries, true);
     }
 
+    boolean isClustered() {
+        return !ordinary && idIsUnique && !indexes.isEmpty();
+    }
+
     boolean maybeWildcard() {
         return indexes.isEmpty()
                 ? maybeSparse

@@ -13,7 +13,7 @@ import org.bson.BsonValue;
  *
  * @param losesCollation on a time series, or a view of one, 8.0 evaluates an {@code $expr} without the collation
  * @param maybeSparse a range whose bound is null, MinKey or MaxKey may be served from a sparse index, or by the bounds
- *     of a bucket, which know no missing field either
+ *     of a bucket, which know no missing field either; on 7.0, a clustered collection loses the rows of such a range
  * @param sparseServesExpr so may any range in an {@code $expr}, on 5.0
  * @param misjudgesBuckets 5.0 passes over a bucket of a time series by its bounds, which misses values in arrays
  * @param maybeWildcard a wildcard index misses what a position reaches in a nested array
@@ -30,7 +30,7 @@ record ScanFaults(
         boolean isOld = deployment.wireVersion() < WIRE_VERSION_6_0;
         return new ScanFaults(
                 facts.mayCollate() && facts.maybeSeries,
-                facts.maybeSparse || facts.maybeSeries,
+                facts.maybeSparse || facts.maybeSeries || facts.isClustered(),
                 facts.maybeSparse && isOld,
                 facts.maybeSeries && isOld,
                 facts.maybeWildcard());

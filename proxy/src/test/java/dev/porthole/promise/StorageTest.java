@@ -5,6 +5,7 @@ import static dev.porthole.command.Tool.FIND;
 import static dev.porthole.promise.Scene.expected;
 import static dev.porthole.promise.Scene.open;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.mongodb.client.model.IndexOptions;
 import dev.porthole.command.Tool;
@@ -162,6 +163,15 @@ class StorageTest extends SceneTestBase {
         scene.collection("c").createIndex(BsonDocument.parse("{n: 1, hidden: 1}"), new IndexOptions().sparse(true));
 
         assertThat(scene.rows(FIND, "c", "filter: " + filter)).contains("{k: 2}");
+    }
+
+    @Test
+    void aClusteredCollectionLosesNoRowAboveMinKey() {
+        assumeTrue(server().version() >= 5.3);
+        scene.database().runCommand(BsonDocument.parse("{create: 'c', clusteredIndex: {key: {_id: 1}, unique: true}}"));
+        scene.expose("c", open("_id"), "{_id: 1}", "{_id: 'a'}");
+
+        assertThat(scene.count("c", "{_id: {$gte: {$minKey: 1}}}")).isEqualTo(2);
     }
 
     @Test
