@@ -45,8 +45,12 @@ public final class Authenticator implements AutoCloseable {
         KeyFetcher.bearerToken(file);
     }
 
-    /** Never blocks. The answer is there at once, except for a new JWT, whose check can be cancelled. */
-    public CompletableFuture<Login> authenticate(@Nullable String header) {
+    /**
+     * Never blocks. The answer is there at once, except for a new JWT, whose check can be cancelled.
+     *
+     * @param onDoubt runs, on any thread, if only new keys could still make the token good
+     */
+    public CompletableFuture<Login> authenticate(@Nullable String header, Runnable onDoubt) {
         if (header == null || !header.regionMatches(true, 0, SCHEME, 0, SCHEME.length())) {
             return completedFuture(LoginFailure.NO_TOKEN);
         }
@@ -62,7 +66,7 @@ public final class Authenticator implements AutoCloseable {
         if (login != null) {
             return completedFuture(login);
         }
-        return jwts == null ? completedFuture(LoginFailure.UNKNOWN_TOKEN) : jwts.verify(token, hash);
+        return jwts == null ? completedFuture(LoginFailure.UNKNOWN_TOKEN) : jwts.verify(token, hash, onDoubt);
     }
 
     /** False while there is an issuer whose keys are not known. */

@@ -6,7 +6,12 @@ import com.nimbusds.jose.jwk.JWKSet;
 import dev.porthole.caller.JwtRules.Verdict;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +27,9 @@ final class JwtVerifier implements AutoCloseable {
     private final ExecutorService thread =
             Executors.newSingleThreadExecutor(new DefaultThreadFactory("porthole-jwt", true));
 
+    /** The attempts that wait for each fetch of the keys. Only {@link #thread} uses the map. */
+    private final Map<CompletableFuture<Void>, Set<Attempt>> doubted = new HashMap<>();
+
     JwtVerifier(Issuer issuer, SigningKeys.Timing timing, long cacheBytes) {
         this.verified = Caffeine.newBuilder()
                 .executor(Runnable::run)
@@ -32,13 +40,17 @@ final class JwtVerifier implements AutoCloseable {
         this.keys = new SigningKeys(new KeyFetcher(issuer, KeyFetcher.DEADLINE)::fetch, timing);
     }
 
-    /** Nothing here limits how many tokens wait: each belongs to a connection, whose memory is counted. */
-    CompletableFuture<Login> verify(String token, String hash) {
+    /**
+     * Nothing here limits how many tokens wait: each belongs to a connection, whose memory is counted.
+     *
+     * @param onDoubt runs, on any thread, if the token fails under today's keys and must wait for new ones
+     */
+    CompletableFuture<Login> verify(String token, String hash, Runnable onDoubt) {
         Login known = remembered(hash);
         if (known != null) {
             return CompletableFuture.completedFuture(known);
         }
-        Attempt attempt = new Attempt(token, hash);
+        Attempt attempt = new Attempt(token, hash, onDoubt);
         thread.execute(attempt);
         return attempt.login;
     }
@@ -69,6 +81,17 @@ final class JwtVerifier implements AutoCloseable {
         return Instant.now().isBefore(verdict.expires()) ? verdict.login() : null;
     }
 
+    /** A future cannot forget its dependents, so a slow fetch would keep every attempt that was given up meanwhile. */
+    private void retryAfterFetch(Attempt attempt) {
+        Set<Attempt> waiting = doubted.computeIfAbsent(keys.refresh(), fetch -> {
+            fetch.thenRunAsync(
+                    () -> Objects.requireNonNull(doubted.remove(fetch)).forEach(Attempt::retry), thread);
+            return ConcurrentHashMap.newKeySet();
+        });
+        waiting.add(attempt);
+        attempt.login.whenComplete((verdict, failure) -> waiting.remove(attempt));
+    }
+
     @Override
     public void close() {
         keys.close();
@@ -79,12 +102,15 @@ final class JwtVerifier implements AutoCloseable {
     private final class Attempt implements Runnable {
         final CompletableFuture<Login> login = new CompletableFuture<>();
         private final String hash;
+        private final Runnable onDoubt;
         private volatile @Nullable String token;
-        private boolean refreshed;
+        private @Nullable JWKSet tried;
+        private @Nullable Login firstVerdict;
 
-        Attempt(String token, String hash) {
+        Attempt(String token, String hash, Runnable onDoubt) {
             this.token = token;
             this.hash = hash;
+            this.onDoubt = onDoubt;
             login.whenComplete((verdict, failure) -> this.token = null);
         }
 
@@ -95,13 +121,15 @@ final class JwtVerifier implements AutoCloseable {
                 return;
             }
             try {
-                JWKSet tried = keys.current();
+                tried = keys.current();
                 Login verdict = judge(text, hash, tried);
-                if (refreshed || (verdict != LoginFailure.WRONG_SIGNATURE && verdict != LoginFailure.NO_KEYS)) {
+                if (firstVerdict != null
+                        || (verdict != LoginFailure.WRONG_SIGNATURE && verdict != LoginFailure.NO_KEYS)) {
                     login.complete(verdict);
                 } else {
-                    refreshed = true;
-                    keys.refresh().thenRunAsync(() -> afterRefresh(tried, verdict), thread);
+                    firstVerdict = verdict;
+                    onDoubt.run();
+                    retryAfterFetch(this);
                 }
             } catch (RuntimeException | StackOverflowError e) {
                 login.completeExceptionally(e);
@@ -109,9 +137,9 @@ final class JwtVerifier implements AutoCloseable {
         }
 
         @SuppressWarnings("ReferenceEquality") // The object changes when the keys do.
-        private void afterRefresh(@Nullable JWKSet tried, Login verdict) {
+        private void retry() {
             if (keys.current() == tried) {
-                login.complete(verdict);
+                login.complete(firstVerdict);
             } else {
                 run();
             }

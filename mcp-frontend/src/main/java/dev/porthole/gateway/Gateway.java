@@ -97,9 +97,10 @@ public final class Gateway implements AutoCloseable {
             String origin,
             @Nullable SocketAddress peer,
             @Nullable String traceparent,
+            Runnable onDoubt,
             EventLoop loop) {
         Promise<Admission> admission = loop.newPromise();
-        CompletableFuture<Login> login = authenticator.authenticate(authorization);
+        CompletableFuture<Login> login = authenticator.authenticate(authorization, onDoubt);
         login.thenApply(known -> decide(known, origin, peer, traceparent)).whenComplete((decided, failure) -> {
             if (!login.isCancelled()) {
                 admission.trySuccess(failure == null ? decided : broken(failure));

@@ -61,7 +61,7 @@ public final class RequestDecoder extends HttpRequestDecoder {
 
     /** Adds a decoder, and the encoder of its responses. Call it on the event loop. */
     public static RequestDecoder addTo(ChannelPipeline pipeline, Holding holding) {
-        RequestDecoder decoder = new RequestDecoder(holding);
+        RequestDecoder decoder = HeapInput.of(new RequestDecoder(holding));
         pipeline.addLast(decoder, new HttpResponseEncoder() {
             @Override
             protected boolean isContentAlwaysEmpty(HttpResponse response) {

@@ -5,7 +5,7 @@ import io.netty.channel.ChannelOption;
 import java.util.Queue;
 import java.util.function.LongSupplier;
 
-/** One connection's entry in the account. Its public methods are for the connection's event loop. */
+/** One connection's entry in the account. Its public methods are for the connection's event loop, unless they say otherwise. */
 public final class Holding {
     /** The party of all connections whose caller is not known. */
     public static final String STRANGERS = "";
@@ -31,6 +31,7 @@ public final class Holding {
     volatile String party = STRANGERS;
     volatile long since;
     volatile boolean runsCall;
+    volatile boolean doubted;
 
     // Guarded by the account.
     long bytes;
@@ -47,7 +48,13 @@ public final class Holding {
     /** A request has arrived from that party, so the connection's age starts anew. */
     public void serve(String caller) {
         party = caller;
+        doubted = false;
         since = clock.getAsLong();
+    }
+
+    /** Its token looks bad, so it should go before one whose token has yet to be checked. For any thread. */
+    public void doubt() {
+        doubted = true;
     }
 
     /** A connection with a call under way is its party's last to go. */

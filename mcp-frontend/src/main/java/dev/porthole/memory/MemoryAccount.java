@@ -28,6 +28,9 @@ public final class MemoryAccount {
     /** What strangers hold counts so many times, so that a flood of them costs known callers little. */
     private static final int STRANGERS_FACTOR = 4;
 
+    /** A connection in doubt ages so many times as fast. It does not go at once, since a key may really be new. */
+    private static final int DOUBT_FACTOR = 16;
+
     private static final long MAX_COUNTED_HEAP = 4L << 30;
 
     private final long budget;
@@ -167,10 +170,9 @@ public final class MemoryAccount {
         long now = clock.getAsLong();
         List<Candidate> candidates = new ArrayList<>(holdings.size());
         for (Holding holding : holdings) {
-            candidates.add(new Candidate(
-                    holding,
-                    holding.party,
-                    holding.runsCall ? -1 : (double) holding.bytes * holding.bytes * (now - holding.since)));
+            double age = (double) (now - holding.since) * (holding.doubted ? DOUBT_FACTOR : 1);
+            candidates.add(
+                    new Candidate(holding, holding.party, holding.runsCall ? -1 : age * holding.bytes * holding.bytes));
         }
         candidates.sort(Comparator.comparingDouble(Candidate::rank));
         Map<String, Long> heldBy = new HashMap<>();

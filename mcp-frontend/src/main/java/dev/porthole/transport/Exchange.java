@@ -134,6 +134,7 @@ final class Exchange {
                         endpoint.scheme() + headers.get(HttpHeaderNames.HOST),
                         context.channel().remoteAddress(),
                         headers.get(TRACE),
+                        holding::doubt,
                         loop);
         if (admission.isDone()) {
             admitted(admission.getNow(), next);

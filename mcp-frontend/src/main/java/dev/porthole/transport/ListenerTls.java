@@ -2,6 +2,7 @@ package dev.porthole.transport;
 
 import dev.porthole.environment.Environment;
 import dev.porthole.environment.InvalidSettings;
+import dev.porthole.listener.HeapInput;
 import dev.porthole.pem.Pem;
 import dev.porthole.reload.WatchedFile;
 import io.netty.buffer.ByteBufAllocator;
@@ -54,7 +55,7 @@ final class ListenerTls {
     }
 
     ChannelHandler newHandler(ByteBufAllocator allocator) {
-        return context.newHandler(allocator);
+        return HeapInput.of(context.newHandler(allocator));
     }
 
     private static WatchedFile<byte[]> watch(String variable, Path file) {

@@ -20,12 +20,14 @@ import com.nimbusds.jwt.PlainJWT;
 import dev.porthole.demo.process.Waiting;
 import dev.porthole.ejson.Json;
 import java.io.IOException;
+import java.lang.ref.WeakReference;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -61,7 +63,8 @@ class JwtVerifierTest {
 
         assertThat(caller.subject()).isEqualTo("agent");
         assertThat(caller.claims().get("org")).isEqualTo(Map.of("id", 9007199254740993L));
-        assertThat(verifier.verify(token, TokenHash.of(token)).getNow(null)).isSameAs(caller);
+        assertThat(verifier.verify(token, TokenHash.of(token), () -> {}).getNow(null))
+                .isSameAs(caller);
     }
 
     @Test
@@ -209,7 +212,7 @@ class JwtVerifierTest {
         provider.keyFetches.set(0);
 
         List<CompletableFuture<Login>> logins = IntStream.range(0, 200)
-                .mapToObj(n -> verifier.verify(token, "hash" + n))
+                .mapToObj(n -> verifier.verify(token, "hash" + n, () -> {}))
                 .toList();
 
         assertThat(logins).extracting(CompletableFuture::join).containsOnly(LoginFailure.WRONG_SIGNATURE);
@@ -223,9 +226,26 @@ class JwtVerifierTest {
         String unknown = sign(claims(), LocalIssuer.newKey("unknown"));
         provider.publish(SECOND_KEY);
 
-        IntStream.range(0, 3000).forEach(n -> verifier.verify(unknown, "hash" + n));
+        IntStream.range(0, 3000).forEach(n -> verifier.verify(unknown, "hash" + n, () -> {}));
 
         assertThat(login(sign(claims(), SECOND_KEY))).isInstanceOf(Caller.class);
+    }
+
+    @Test
+    void anAttemptThatIsGivenUpDoesNotWaitInMemoryForTheKeys() {
+        restart(new SigningKeys.Timing(NEVER, NEVER, NEVER));
+        Waiting.until("there are keys", verifier::hasKeys);
+        CountDownLatch doubt = new CountDownLatch(1);
+        WeakReference<CompletableFuture<Login>> login =
+                new WeakReference<>(verifier.verify(sign(claims(), SECOND_KEY), "hash", doubt::countDown));
+        Waiting.until("the token is in doubt", () -> doubt.getCount() == 0);
+
+        assertThat(login.get().cancel(false)).isTrue();
+
+        Waiting.until("the attempt is collected", () -> {
+            System.gc();
+            return login.get() == null;
+        });
     }
 
     @Test
@@ -331,6 +351,6 @@ class JwtVerifierTest {
     }
 
     private Login login(String token) {
-        return verifier.verify(token, TokenHash.of(token)).join();
+        return verifier.verify(token, TokenHash.of(token), () -> {}).join();
     }
 }

@@ -172,7 +172,7 @@ class StaticTokensTest {
 
     private static Login login(TokenFile tokens, String header) {
         return new Authenticator(null, () -> tokens, null, 0)
-                .authenticate(header)
+                .authenticate(header, () -> {})
                 .getNow(null);
     }
 }

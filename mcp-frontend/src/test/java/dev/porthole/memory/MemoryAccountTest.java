@@ -62,6 +62,19 @@ class MemoryAccountTest {
     }
 
     @Test
+    void aConnectionInDoubtGoesBeforeAnOlderOneThatAwaitsItsCheck() {
+        EmbeddedChannel unchecked = connect(Holding.STRANGERS, MIB);
+        for (int n = 0; n < 200; n++) {
+            now++;
+            Holding holding = account.open(new EmbeddedChannel(), MIB);
+            holding.doubt();
+        }
+
+        assertThat(account.dropped()).isGreaterThan(100);
+        assertThat(isOpen(unchecked)).isTrue();
+    }
+
+    @Test
     void oneCallersCallsLeaveRoomForAnothers() {
         assertThat(account.tryReserve("ann", account.roomForLargeCalls())).isTrue();
         assertThat(account.tryReserve("ann", MemoryAccount.ORDINARY_CALL + 1)).isFalse();
