@@ -6,8 +6,7 @@ import com.nimbusds.jose.jwk.JWKSet;
 import dev.porthole.caller.JwtRules.Verdict;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.time.Instant;
-import java.util.HashMap;
-import java.util.Map;
+import java.util.IdentityHashMap;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -28,7 +27,7 @@ final class JwtVerifier implements AutoCloseable {
             Executors.newSingleThreadExecutor(new DefaultThreadFactory("porthole-jwt", true));
 
     /** The attempts that wait for each fetch of the keys. Only {@link #thread} uses the map. */
-    private final Map<CompletableFuture<Void>, Set<Attempt>> doubted = new HashMap<>();
+    private final IdentityHashMap<CompletableFuture<Void>, Set<Attempt>> doubted = new IdentityHashMap<>();
 
     JwtVerifier(Issuer issuer, SigningKeys.Timing timing, long cacheBytes) {
         this.verified = Caffeine.newBuilder()

@@ -3,10 +3,8 @@ package dev.porthole.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.porthole.environment.Environment;
-import dev.porthole.environment.InvalidSettings;
 import dev.porthole.proxy.Proxy;
 import dev.porthole.reload.WatchedFile;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
@@ -36,17 +34,11 @@ final class SecretRenewal implements Runnable {
     }
 
     private static WatchedFile<String> watch(Proxy proxy, Path uriFile) {
-        try {
-            return new WatchedFile<>(Settings.URI, uriFile, file -> {
-                String text = Environment.secretIn(new String(file, UTF_8));
-                proxy.replaceUri(text);
-                return text;
-            });
-        } catch (IOException e) {
-            throw new InvalidSettings(Settings.URI_FILE, "cannot read the file: " + Environment.reason(e));
-        } catch (IllegalArgumentException e) {
-            throw new InvalidSettings(Settings.URI_FILE, String.valueOf(e.getMessage()));
-        }
+        return new WatchedFile<>(Settings.URI, Settings.URI_FILE, uriFile, file -> {
+            String text = Environment.secretIn(new String(file, UTF_8));
+            proxy.replaceUri(text);
+            return text;
+        });
     }
 
     @Override

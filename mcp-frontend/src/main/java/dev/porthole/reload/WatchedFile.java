@@ -1,6 +1,7 @@
 package dev.porthole.reload;
 
 import dev.porthole.environment.Environment;
+import dev.porthole.environment.InvalidSettings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -39,22 +40,30 @@ public final class WatchedFile<T> implements Supplier<T> {
     private boolean lapseLogged;
     private byte @Nullable [] seen;
 
-    /** The parser throws for a bad file. Here, at the start, that goes to the caller. */
-    public WatchedFile(String name, Path path, Function<byte[], T> parser) throws IOException {
-        this(name, path, (file, mistakes) -> parser.apply(file), null);
+    public WatchedFile(String name, String variable, Path path, Function<byte[], T> parser) {
+        this(name, variable, path, (file, mistakes) -> parser.apply(file), null);
     }
 
-    /** At the start, a mistake in a part is thrown too, as an IllegalArgumentException. */
-    public WatchedFile(String name, Path path, Parser<T> parser, @Nullable Grace<T> grace) throws IOException {
-        byte[] bytes = Files.readAllBytes(path);
+    /**
+     * @param variable the setting that names the file
+     * @throws InvalidSettings if the file cannot be read, has a mistake in a part, or is an illegal argument to the parser
+     */
+    public WatchedFile(String name, String variable, Path path, Parser<T> parser, @Nullable Grace<T> grace) {
         this.name = name;
         this.path = path;
         this.parser = parser;
         this.grace = grace;
-        this.value = parser.parse(bytes, mistake -> {
-            throw new IllegalArgumentException(mistake);
-        });
-        this.seen = bytes;
+        try {
+            byte[] bytes = Files.readAllBytes(path);
+            this.value = parser.parse(bytes, mistake -> {
+                throw new InvalidSettings(variable, mistake);
+            });
+            this.seen = bytes;
+        } catch (IOException e) {
+            throw new InvalidSettings(variable, "cannot read the file: " + Environment.reason(e));
+        } catch (IllegalArgumentException e) {
+            throw new InvalidSettings(variable, String.valueOf(e.getMessage()));
+        }
     }
 
     public String name() {

@@ -1,6 +1,5 @@
 package dev.porthole.transport;
 
-import dev.porthole.environment.Environment;
 import dev.porthole.environment.InvalidSettings;
 import dev.porthole.listener.HeapInput;
 import dev.porthole.pem.Pem;
@@ -59,11 +58,7 @@ final class ListenerTls {
     }
 
     private static WatchedFile<byte[]> watch(String variable, Path file) {
-        try {
-            return new WatchedFile<>(variable, file, bytes -> bytes);
-        } catch (IOException e) {
-            throw new InvalidSettings(variable, "cannot read the file: " + Environment.reason(e));
-        }
+        return new WatchedFile<>(variable, variable, file, bytes -> bytes);
     }
 
     private void renew() {

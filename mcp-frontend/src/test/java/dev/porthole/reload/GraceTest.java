@@ -2,7 +2,6 @@ package dev.porthole.reload;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
@@ -100,12 +99,16 @@ class GraceTest {
         assertThat(pollAt(1)).isEqualTo(2);
         assertThat(pollAt(60)).isEqualTo(2);
         assertThat(file.isCurrent()).isFalse();
-        assertThatIllegalArgumentException().isThrownBy(this::watch).withMessage("a question mark");
+        assertThatThrownBy(this::watch).hasMessageContainingAll("NUMBER_PATH", "a question mark");
     }
 
-    private WatchedFile<Integer> watch() throws IOException {
+    private WatchedFile<Integer> watch() {
         return new WatchedFile<>(
-                "number", path, this::parse, new Grace<>(Duration.ofSeconds(3), NOTHING, () -> now.toNanos()));
+                "number",
+                "NUMBER_PATH",
+                path,
+                this::parse,
+                new Grace<>(Duration.ofSeconds(3), NOTHING, () -> now.toNanos()));
     }
 
     private Integer parse(byte[] bytes, Consumer<String> mistakes) {

@@ -18,7 +18,7 @@ class WatchedFileTest {
     @BeforeEach
     void watch(@TempDir Path folder) throws IOException {
         path = Files.writeString(folder.resolve("number"), "1");
-        file = new WatchedFile<>("number", path, bytes -> Integer.valueOf(new String(bytes, UTF_8)));
+        file = new WatchedFile<>("number", "NUMBER_PATH", path, bytes -> Integer.valueOf(new String(bytes, UTF_8)));
     }
 
     @Test

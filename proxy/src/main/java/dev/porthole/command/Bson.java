@@ -20,6 +20,9 @@ public final class Bson {
     public static final BsonInt32 ONE = new BsonInt32(1);
     public static final BsonString REMOVE = new BsonString("$$REMOVE");
 
+    /** The operators of a filter that take a list of filters. */
+    public static final Set<String> LOGICAL = Set.of("$and", "$or", "$nor");
+
     private static final BsonDocumentCodec CODEC = new BsonDocumentCodec();
 
     private Bson() {}

@@ -69,7 +69,7 @@ final class DbRefCondition {
                             || holdsOne(
                                     entry.getValue(),
                                     entry.getKey().equals("$elemMatch")
-                                            || (inElementMatch && FilterGrammar.LOGICAL.contains(entry.getKey()))));
+                                            || (inElementMatch && Bson.LOGICAL.contains(entry.getKey()))));
         }
         return part instanceof BsonArray items && items.stream().anyMatch(item -> holdsOne(item, inElementMatch));
     }

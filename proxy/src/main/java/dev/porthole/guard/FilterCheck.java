@@ -36,7 +36,7 @@ final class FilterCheck {
             return condition(key, value, prefix, at);
         } else if (!prefix.isEmpty() && Bson.DB_REF.contains(key)) {
             return DbRefCondition.withPlainValues(condition(key, value, prefix, at), key, prefix, at);
-        } else if (FilterGrammar.LOGICAL.contains(key)) {
+        } else if (Bson.LOGICAL.contains(key)) {
             BsonArray branches = branches(value, at);
             for (int i = 0; i < branches.size(); i++) {
                 branches.set(i, filter(branches.get(i), prefix, at.index(i)));

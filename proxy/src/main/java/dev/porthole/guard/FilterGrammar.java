@@ -23,7 +23,6 @@ final class FilterGrammar {
         BsonValue check(BsonValue operand, Location at);
     }
 
-    static final Set<String> LOGICAL = Set.of("$and", "$or", "$nor");
     static final List<String> TOP_LEVEL = List.of(
             "$and", "$or", "$nor", "$expr", "$jsonSchema", "$comment", "$sampleRate", "$alwaysTrue", "$alwaysFalse");
 

@@ -222,7 +222,7 @@ final class PipelineGrowth {
         filter.forEach((key, value) -> {
             if (key.equals("$expr")) {
                 expressions.of(value);
-            } else if (FilterGrammar.LOGICAL.contains(key)) {
+            } else if (Bson.LOGICAL.contains(key)) {
                 value.asArray().forEach(branch -> filter(branch.asDocument()));
             } else if (!key.startsWith("$")) {
                 test(key, value);

@@ -23,7 +23,7 @@ final class SparseRanges {
     private static BsonDocument filter(BsonDocument filter, boolean inBranch) {
         BsonDocument written = new BsonDocument();
         filter.forEach((key, value) -> {
-            if (FilterGrammar.LOGICAL.contains(key)) {
+            if (Bson.LOGICAL.contains(key)) {
                 boolean branches = inBranch || !key.equals("$and");
                 written.put(key, each(value.asArray(), part -> filter(part.asDocument(), branches)));
             } else {

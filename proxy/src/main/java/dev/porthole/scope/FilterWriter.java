@@ -16,7 +16,6 @@ import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.Function;
 import org.bson.BsonArray;
 import org.bson.BsonBoolean;
@@ -25,7 +24,6 @@ import org.bson.BsonValue;
 
 /** Writes the query language of a scope. What is malformed is passed on, for the grammar to refuse. */
 record FilterWriter(Operands operands) {
-    private static final Set<String> LOGIC = Set.of("$and", "$or", "$nor");
     /** @param prefix the array whose elements the filter is about, with a final dot */
     BsonDocument filter(BsonDocument filter, String prefix, Doubt doubt, Location at) {
         if (Claim.isClaim(filter)) {
@@ -37,7 +35,7 @@ record FilterWriter(Operands operands) {
     }
 
     private BsonDocument clause(String key, BsonValue value, String prefix, Doubt doubt, Location at) {
-        if (LOGIC.contains(key) && value instanceof BsonArray branches) {
+        if (Bson.LOGICAL.contains(key) && value instanceof BsonArray branches) {
             Doubt within = key.equals("$nor") ? doubt.negated() : doubt;
             BsonArray written = new BsonArray();
             for (BsonValue branch : branches) {
@@ -170,7 +168,7 @@ record FilterWriter(Operands operands) {
     }
 
     private static boolean testsElementItself(BsonDocument body) {
-        return isOperators(body) && !LOGIC.contains(body.getFirstKey());
+        return isOperators(body) && !Bson.LOGICAL.contains(body.getFirstKey());
     }
 
     private static boolean isOperators(BsonValue value) {
