@@ -46,7 +46,7 @@
     <dependency>
       <groupId>com.bucket4j</groupId>
       <artifactId>bucket4j_jdk17-core</artifactId>
-      <version>8.21.0</version>
+      <version>8.24.0</version>
     </dependency>
     <dependency>
       <groupId>io.prometheus</groupId>
@@ -152,7 +152,7 @@
       <plugin>
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>exec-maven-plugin</artifactId>
-        <version>3.6.4</version>
+        <version>3.8.1</version>
         <executions>
           <!-- With -Dexec.skip the build is quicker, and the launcher has no class-data archive. -->
           <execution>

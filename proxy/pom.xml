@@ -58,7 +58,7 @@
     <dependency>
       <groupId>com.ongres.stringprep</groupId>
       <artifactId>saslprep</artifactId>
-      <version>2.2</version>
+      <version>2.4</version>
     </dependency>
     <!-- Reads PKCS#1, SEC1 and encrypted keys. -->
     <dependency>

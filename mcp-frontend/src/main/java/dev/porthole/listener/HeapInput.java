@@ -13,8 +13,7 @@ public final class HeapInput {
     private HeapInput() {}
 
     public static <D extends ByteToMessageDecoder> D of(D decoder) {
-        decoder.setCumulator(
-                (unused, held, read) -> ByteToMessageDecoder.MERGE_CUMULATOR.cumulate(HEAP, held, moved(read)));
+        decoder.setCumulator((_, held, read) -> ByteToMessageDecoder.MERGE_CUMULATOR.cumulate(HEAP, held, moved(read)));
         return decoder;
     }
 

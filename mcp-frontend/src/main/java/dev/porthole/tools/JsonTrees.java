@@ -49,25 +49,25 @@ public final class JsonTrees {
     }
 
     private static void write(@Nullable Object value, JsonGenerator json) throws IOException {
-        if (value instanceof String text) {
-            json.writeString(text);
-        } else if (value instanceof Page page) {
-            json.writeUTF8String(page.json(), 0, page.json().length);
-        } else if (value instanceof Map<?, ?> object) {
-            json.writeStartObject();
-            for (Map.Entry<?, ?> member : object.entrySet()) {
-                json.writeFieldName((String) member.getKey());
-                write(member.getValue(), json);
+        switch (value) {
+            case String text -> json.writeString(text);
+            case Page page -> json.writeUTF8String(page.json(), 0, page.json().length);
+            case Map<?, ?> object -> {
+                json.writeStartObject();
+                for (Map.Entry<?, ?> member : object.entrySet()) {
+                    json.writeFieldName((String) member.getKey());
+                    write(member.getValue(), json);
+                }
+                json.writeEndObject();
             }
-            json.writeEndObject();
-        } else if (value instanceof Collection<?> array) {
-            json.writeStartArray();
-            for (Object element : array) {
-                write(element, json);
+            case Collection<?> array -> {
+                json.writeStartArray();
+                for (Object element : array) {
+                    write(element, json);
+                }
+                json.writeEndArray();
             }
-            json.writeEndArray();
-        } else {
-            json.writeObject(value);
+            case null, default -> json.writeObject(value);
         }
     }
 }

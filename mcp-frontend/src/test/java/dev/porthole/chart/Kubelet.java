@@ -50,12 +50,12 @@ final class Kubelet {
         return launcher.http();
     }
 
-    /** The Java modules of the image. Before Java 22, elliptic curves were outside java.base. */
+    /** The Java modules of the image. */
     private static String imageModules() {
         Matcher modules = Pattern.compile("ARG MODULES=(\\S+)")
                 .matcher(Folders.read(Project.root().resolve("Dockerfile")));
         assertThat(modules.find()).isTrue();
-        return modules.group(1) + (Runtime.version().feature() < 22 ? ",jdk.crypto.ec" : "");
+        return modules.group(1);
     }
 
     private String localised(String value) {

@@ -58,8 +58,7 @@ class DistributionIT {
 
         assertAnswers(LOG_CLASSES);
 
-        // The JDK's own archive lacks this class. Where a path has a space, JDK 17 shares none from a jar.
-        assertThat(folder.resolve("loaded.log")).content().contains("sun.nio.ch.SocketChannelImpl" + SHARED);
+        assertThat(folder.resolve("loaded.log")).content().contains("dev.porthole.cli.Main" + SHARED);
 
         Path archive = files().get(0);
         byte[] whole = Files.readAllBytes(archive);

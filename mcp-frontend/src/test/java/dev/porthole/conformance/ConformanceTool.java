@@ -84,11 +84,11 @@ final class ConformanceTool {
     /** The machine's own Node if it is new enough for the tool, else conda-forge's. */
     private static String findNode() {
         return Programs.onPath("node")
-                .filter(own -> Programs.run(own.toString(), "--print", "parseInt(process.versions.node) >= 22")
+                .filter(own -> Programs.run(own.toString(), "--print", "parseInt(process.versions.node) >= 26")
                         .contains("true"))
-                .or(new CondaForge("nodejs", "22", "node")::install)
+                .or(new CondaForge("nodejs", "26", "node")::install)
                 .orElseThrow(() -> new IllegalStateException(
-                        "Put Node 22 or later on PATH, or install micromamba, which will fetch it."))
+                        "Put Node 26 or later on PATH, or install micromamba, which will fetch it."))
                 .toString();
     }
 }

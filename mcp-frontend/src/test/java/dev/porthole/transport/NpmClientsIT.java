@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The TypeScript clients, on which most MCP hosts are built. Needs Node 20 or later. */
+/** The TypeScript clients, on which most MCP hosts are built. Needs Node 26 or later. */
 @Tag("interop")
 class NpmClientsIT {
     private static final Path FOLDER = Project.root().resolve("mcp-frontend/target/npm-clients");

@@ -64,7 +64,7 @@ final class Pool {
         }
         EventLoop loop = loopFor(borrower);
         for (int i = idle.size() - 1; i >= 0; i--) {
-            if (idle.get(i).connection.loop() == loop) {
+            if (idle.get(i).connection.loop().equals(loop)) {
                 return idle.remove(i);
             }
         }

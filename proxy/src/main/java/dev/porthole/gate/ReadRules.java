@@ -40,14 +40,11 @@ public final class ReadRules {
         try {
             Encoded.requireInert(new BsonCursor(frame, bodyOffset, frame.length), false, 0);
             Body body = new Body(frame, bodyOffset);
-            if (bounds instanceof Bounds.Reads reads) {
-                verifyRead(body, reads);
-            } else if (bounds instanceof Bounds.Metadata metadata) {
-                verifyMetadata(body, metadata);
-            } else if (bounds instanceof Bounds.Sample sample) {
-                verifySample(body, sample);
-            } else {
-                throw new GateRefusal("these bounds allow no read");
+            switch (bounds) {
+                case Bounds.Reads reads -> verifyRead(body, reads);
+                case Bounds.Metadata metadata -> verifyMetadata(body, metadata);
+                case Bounds.Sample sample -> verifySample(body, sample);
+                case Bounds.Housekeeping _ -> throw new GateRefusal("these bounds allow no read");
             }
         } catch (BsonSerializationException e) {
             throw new GateRefusal("malformed BSON");

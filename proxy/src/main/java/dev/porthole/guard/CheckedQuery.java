@@ -3,6 +3,7 @@ package dev.porthole.guard;
 import dev.porthole.command.Namespace;
 import dev.porthole.command.Refusal;
 import dev.porthole.command.Tool;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -67,7 +68,7 @@ public final class CheckedQuery {
             touched.computeIfAbsent(read.source().namespace(), namespace -> new LinkedHashSet<>())
                     .addAll(read.fields());
         }
-        return touched;
+        return Collections.unmodifiableMap(touched);
     }
 
     /** Whether an error from MongoDB could be a scope's own, and so quote a hidden value. */

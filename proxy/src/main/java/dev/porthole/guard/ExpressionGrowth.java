@@ -57,16 +57,13 @@ record ExpressionGrowth(
 
     Extent of(BsonValue expression) {
         budget.spendEffort(runs == 0 ? EFFORT_IN_A_TRIAL : 1);
-        if (expression instanceof BsonString text && text.getValue().startsWith("$")) {
-            return reference(text.getValue());
-        } else if (expression instanceof BsonArray items) {
-            return made(Extent.list(all(items)), items.size(), "a list");
-        } else if (expression instanceof BsonDocument document) {
-            return Bson.isOperator(document)
-                    ? call(document)
-                    : made(Extent.object(fields(document)), document.size(), "an object");
-        }
-        return literal(expression);
+        return switch (expression) {
+            case BsonString text when text.getValue().startsWith("$") -> reference(text.getValue());
+            case BsonArray items -> made(Extent.list(all(items)), items.size(), "a list");
+            case BsonDocument document when Bson.isOperator(document) -> call(document);
+            case BsonDocument document -> made(Extent.object(fields(document)), document.size(), "an object");
+            default -> literal(expression);
+        };
     }
 
     private Extent made(Extent value, int parts, String maker) {

@@ -446,7 +446,7 @@ final class Extent {
         Map<String, Extent> both = new HashMap<>();
         fields.forEach((name, field) ->
                 both.put(name, field.combine(that.fields.getOrDefault(name, that.other()), rule)));
-        that.fields.forEach((name, field) -> both.computeIfAbsent(name, absent -> other().combine(field, rule)));
+        that.fields.forEach((name, field) -> both.computeIfAbsent(name, _ -> other().combine(field, rule)));
         return new Extent(
                 bothBytes,
                 bothDigits,

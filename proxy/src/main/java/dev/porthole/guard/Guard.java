@@ -29,7 +29,7 @@ public final class Guard {
     /** Throws a Refusal if the call is malformed, or asks for more than the role may see. */
     public CheckedQuery check(Tool tool, Map<String, ?> values, Role role, Map<String, ?> claims) {
         Arguments arguments = new Arguments(tool, values);
-        Map<Namespace, Source> known = sources.computeIfAbsent(role, absent -> new ConcurrentHashMap<>());
+        Map<Namespace, Source> known = sources.computeIfAbsent(role, _ -> new ConcurrentHashMap<>());
         String database = arguments.name("database", name -> false);
         String collection =
                 arguments.name("collection", name -> role.collections().containsKey(new Namespace(database, name)));
@@ -42,14 +42,15 @@ public final class Guard {
             RowStages.match(place, arguments.filter(), Location.of("filter"));
         }
         List<Step> slices = List.of();
-        if (tool == Tool.FIND) {
-            slices = find(place, arguments);
-        } else if (tool == Tool.COUNT) {
-            GroupStages.count(place, Bson.text("n"), Location.of("filter"));
-        } else if (tool == Tool.DISTINCT) {
-            Source source = context.reads().get(0).source();
-            String field = arguments.name("field", name -> FieldPaths.covered(source.readable, name));
-            Distinct.check(place, field, Location.of("field"));
+        switch (tool) {
+            case FIND -> slices = find(place, arguments);
+            case COUNT -> GroupStages.count(place, Bson.text("n"), Location.of("filter"));
+            case DISTINCT -> {
+                Source source = context.reads().getFirst().source();
+                String field = arguments.name("field", name -> FieldPaths.covered(source.readable, name));
+                Distinct.check(place, field, Location.of("field"));
+            }
+            case AGGREGATE -> {}
         }
         place.finish();
         PipelineGrowth.bound(place.steps(), Location.of(tool == Tool.AGGREGATE ? "pipeline" : "arguments"));
@@ -60,7 +61,7 @@ public final class Guard {
     }
 
     private static Source source(Map<Namespace, Source> known, CollectionRules rules) {
-        return known.computeIfAbsent(rules.namespace(), absent -> new Source(rules));
+        return known.computeIfAbsent(rules.namespace(), _ -> new Source(rules));
     }
 
     private static List<Step> find(Place place, Arguments arguments) {

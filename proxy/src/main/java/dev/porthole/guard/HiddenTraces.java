@@ -38,7 +38,7 @@ final class HiddenTraces {
         for (String path : paths) {
             String name = FieldPaths.root(path);
             if (!name.equals(path)) {
-                children.computeIfAbsent(name, absent -> new ArrayList<>()).add(path.substring(name.length() + 1));
+                children.computeIfAbsent(name, _ -> new ArrayList<>()).add(path.substring(name.length() + 1));
             }
         }
         BsonDocument parents = new BsonDocument();

@@ -32,8 +32,7 @@ final class PathChanges {
             if (name.equals(path)) {
                 fields.put(name, change.apply(text(parent + name)));
             } else {
-                nested.computeIfAbsent(name, absent -> new LinkedHashMap<>())
-                        .put(path.substring(name.length() + 1), change);
+                nested.computeIfAbsent(name, _ -> new LinkedHashMap<>()).put(path.substring(name.length() + 1), change);
             }
         });
         nested.forEach((name, rest) -> fields.put(

@@ -2,7 +2,6 @@ package dev.porthole.guard;
 
 import static dev.porthole.command.Names.quote;
 
-import com.fasterxml.jackson.core.io.NumberOutput;
 import dev.porthole.command.Bson;
 import dev.porthole.command.FieldType;
 import dev.porthole.command.Location;
@@ -10,6 +9,7 @@ import dev.porthole.command.Refusal;
 import dev.porthole.ejson.TextValues;
 import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.UUID;
 import java.util.regex.Pattern;
@@ -58,7 +58,7 @@ final class Readings {
             }
         }
         addIfAny(readings, likelyInstant(readings.get(readings.size() - 1)));
-        return readings;
+        return Collections.unmodifiableList(readings);
     }
 
     /** Every value that an equality with the literal should match. */
@@ -253,8 +253,7 @@ final class Readings {
     }
 
     private static BigDecimal digits(double number) {
-        // Unlike Double.toString on Java 17, this always gives the shortest digits, which are those that were typed.
-        return new BigDecimal(NumberOutput.toString(number, true));
+        return BigDecimal.valueOf(number);
     }
 
     private static void addIfAny(List<BsonValue> values, @Nullable BsonValue value) {

@@ -182,7 +182,7 @@ final class Shape {
         }
         Map<String, Shape> merged = new LinkedHashMap<>();
         fields.forEach((name, field) -> merged.put(name, field.orIfThere(other.field(name))));
-        other.fields.forEach((name, field) -> merged.computeIfAbsent(name, absent -> field.orIfThere(field(name))));
+        other.fields.forEach((name, field) -> merged.computeIfAbsent(name, _ -> field.orIfThere(field(name))));
         return new Shape(
                 merged,
                 open || other.open,

@@ -155,7 +155,7 @@ final class PolicyReader {
 
     private CollectionReader entry(Namespace namespace, Node node, @Nullable CollectionReader limit) {
         CollectionReader entry = new CollectionReader(namespace, node, limit, grammar);
-        entries.computeIfAbsent(namespace, unused -> new ArrayList<>()).add(entry);
+        entries.computeIfAbsent(namespace, _ -> new ArrayList<>()).add(entry);
         return entry;
     }
 

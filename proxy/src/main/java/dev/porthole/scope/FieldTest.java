@@ -78,7 +78,7 @@ sealed interface FieldTest {
             if (alternatives.isEmpty() || !others.isEmpty()) {
                 alternatives.add(in(others));
             }
-            return alternatives;
+            return List.copyOf(alternatives);
         }
 
         private List<BsonValue> others() {
@@ -107,7 +107,7 @@ sealed interface FieldTest {
             }
             List<BsonDocument> alternatives = new ArrayList<>(new Within(range.opposite(), bound).onElement(doubt));
             alternatives.add(doc("$eq", BsonNull.VALUE));
-            return alternatives;
+            return List.copyOf(alternatives);
         }
 
         /** A range matches only values of its bound's kind, so each reading of the bound has one of its own. */

@@ -66,7 +66,7 @@ record Operands(
         if (!literals.isEmpty() || operands.isEmpty()) {
             operands.add(0, new Operand(literals, unconverted, kindOf(path), false, false));
         }
-        return operands;
+        return List.copyOf(operands);
     }
 
     /** A literal in the types of the field and of those beneath it. */

@@ -296,7 +296,7 @@ final class CollectionReview {
     }
 
     private Optional<Boolean> search(BsonDocument filter) {
-        return searches.computeIfAbsent(filter, unused -> database.exists(namespace, filter));
+        return searches.computeIfAbsent(filter, _ -> database.exists(namespace, filter));
     }
 
     private static String labels(Set<FieldType> types) {

@@ -91,7 +91,7 @@ final class SampledField {
         objects += document.isEmpty() ? 0 : 1;
         document.forEach((key, member) -> {
             if (children.size() < MAX_CHILDREN || children.containsKey(key)) {
-                SampledField child = children.computeIfAbsent(key, unused -> new SampledField());
+                SampledField child = children.computeIfAbsent(key, _ -> new SampledField());
                 child.occurrences++;
                 child.add(member, texts);
             }

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One version of a peer, installed into the cache folder on demand. Its install scripts are not run. */
 record NpmPackage(String name, String version) {
-    private static final int NODE_VERSION = 22;
+    private static final int NODE_VERSION = 26;
 
     private static @Nullable Path node;
 
