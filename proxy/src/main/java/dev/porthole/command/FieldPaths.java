@@ -51,9 +51,9 @@ public final class FieldPaths {
         return !segment.isEmpty();
     }
 
-    /** The position that a part names, if it is one that an array can have. */
+    /** The position that a part names, if it is one that an array can have. "00" is a name. */
     public static @Nullable BsonInt32 position(String segment) {
-        return isPosition(segment) && segment.length() <= MAX_POSITION_DIGITS
+        return isPosition(segment) && segment.length() <= (segment.charAt(0) == '0' ? 1 : MAX_POSITION_DIGITS)
                 ? new BsonInt32(Integer.parseInt(segment))
                 : null;
     }

@@ -12,13 +12,20 @@ import org.jspecify.annotations.Nullable;
 /** What the rewrite knows of a collection. Knowing nothing is safe, and only costs time. */
 public final class CollectionFacts {
     /** The worst case: it may be a view, with any collation. */
-    public static final CollectionFacts UNKNOWN = ofViewOrSeries(null, true, false);
+    public static final CollectionFacts UNKNOWN = ofViewOrSeries(null, true, Ids.MAY_REPEAT);
 
     /** It has no documents, so any collation suits it. */
     public static final CollectionFacts ABSENT =
-            new CollectionFacts(List.of(), false, true, true, null, false, false, true);
+            new CollectionFacts(List.of(), false, true, Ids.DISTINCT, null, false, false);
 
     private static final BsonDocument SIMPLE = new BsonDocument();
+
+    /** Whether two rows can have the same {@code _id}. */
+    public enum Ids {
+        MAY_REPEAT,
+        DISTINCT_IN_A_SHARD,
+        DISTINCT
+    }
 
     /**
      * One index.
@@ -43,11 +50,7 @@ public final class CollectionFacts {
     /** False where it may be a view or a time series, whose rows may repeat an {@code _id} or have none. */
     final boolean idIsUnique;
 
-    /** Whether no two rows of one shard share an {@code _id}, which holds for many a view too. */
-    final boolean hasDistinctIds;
-
-    /** Whether {@code mongos} has said that one shard holds all of it. */
-    final boolean onOneShard;
+    final Ids ids;
 
     /** Empty for the simple collation, and null where it is not known. */
     final @Nullable BsonDocument collation;
@@ -62,16 +65,14 @@ public final class CollectionFacts {
             List<Index> indexes,
             boolean ordinary,
             boolean idIsUnique,
-            boolean hasDistinctIds,
+            Ids ids,
             @Nullable BsonDocument collation,
             boolean maybeSparse,
-            boolean maybeSeries,
-            boolean onOneShard) {
-        this.onOneShard = onOneShard;
+            boolean maybeSeries) {
         this.maybeSeries = maybeSeries;
         this.maybeSparse = maybeSparse;
         this.idIsUnique = idIsUnique;
-        this.hasDistinctIds = hasDistinctIds;
+        this.ids = ids;
         this.indexes = indexes;
         this.ordinary = ordinary;
         this.collation = collation;
@@ -108,33 +109,45 @@ public final class CollectionFacts {
                         && (flag(index, "unique") || index.equals(primary)));
         boolean sparse = listed.stream().anyMatch(index -> !listsEveryDocument(index));
         return new CollectionFacts(
-                indexes, primary != null, idIsUnique, idIsUnique, collation, sparse, !idIsUnique, false);
+                indexes,
+                primary != null,
+                idIsUnique,
+                idIsUnique ? Ids.DISTINCT_IN_A_SHARD : Ids.MAY_REPEAT,
+                collation,
+                sparse,
+                !idIsUnique);
     }
 
     /** For a collection proper, whose indexes the account may not list. */
     public static CollectionFacts withoutIndexes(@Nullable BsonDocument collation) {
-        return new CollectionFacts(List.of(), false, true, true, collation, true, false, false);
+        return new CollectionFacts(List.of(), false, true, Ids.DISTINCT_IN_A_SHARD, collation, true, false);
     }
 
-    public static CollectionFacts ofViewOrSeries(
-            @Nullable BsonDocument collation, boolean maybeSeries, boolean keepsIds) {
+    public static CollectionFacts ofViewOrSeries(@Nullable BsonDocument collation, boolean maybeSeries, Ids ids) {
         return new CollectionFacts(
-                List.of(), false, false, keepsIds && !maybeSeries, collation, true, maybeSeries, false);
+                List.of(), false, false, maybeSeries ? Ids.MAY_REPEAT : ids, collation, true, maybeSeries);
     }
 
     public CollectionFacts onOneShard() {
-        return new CollectionFacts(
-                indexes, ordinary, idIsUnique, hasDistinctIds, collation, maybeSparse, maybeSeries, true);
+        return ids == Ids.MAY_REPEAT
+                ? this
+                : new CollectionFacts(indexes, ordinary, idIsUnique, Ids.DISTINCT, collation, maybeSparse, maybeSeries);
     }
 
     boolean isClustered() {
         return !ordinary && idIsUnique && !indexes.isEmpty();
     }
 
-    boolean maybeWildcard() {
-        return indexes.isEmpty()
-                ? maybeSparse
-                : indexes.stream().flatMap(index -> index.paths().stream()).anyMatch(path -> path.endsWith("$**"));
+    /** The paths beneath which there may be a wildcard index. An empty one stands for the whole document. */
+    List<String> wildcards() {
+        if (indexes.isEmpty()) {
+            return maybeSparse ? List.of("") : List.of();
+        }
+        return indexes.stream()
+                .flatMap(index -> index.paths().stream())
+                .filter(path -> path.endsWith("$**"))
+                .map(path -> path.substring(0, Math.max(0, path.lastIndexOf('.'))))
+                .toList();
     }
 
     public boolean isCollationKnown() {

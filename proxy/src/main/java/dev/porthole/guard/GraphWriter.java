@@ -69,14 +69,16 @@ final class GraphWriter {
         CollectionFacts facts = rewrite.factsOf(graph.read());
         BsonDocument restriction = graph.options().getDocument("restrictSearchWithMatch", new BsonDocument());
         String obstacle;
-        // It keeps one document for each _id. Hidden data would choose among those that share one, or show that they
-        // do.
-        if (!facts.hasDistinctIds) {
+        // It keeps one row for each _id. Hidden data would choose among those that share one, or show that they do.
+        if (facts.ids == CollectionFacts.Ids.MAY_REPEAT) {
             obstacle = ", a time series or a view whose _id may repeat";
-        } else if (rewrite.isSharded() && !facts.onOneShard && !source.showsWhole(Bson.ID)) {
+        } else if (rewrite.isSharded() && facts.ids != CollectionFacts.Ids.DISTINCT && !source.showsWhole(Bson.ID)) {
             obstacle = ", whose _id is not readable, and may repeat across shards";
         } else if (graph.searchesInPart() && rewrite.matchesNullThroughScalars()) {
             obstacle = " by a connectToField whose parent is only partly readable";
+        } else if (rewrite.scanFaultsOf(graph.read())
+                .affectPath(graph.options().getString("connectToField").getValue())) {
+            obstacle = " by a connectToField with an array position, which a wildcard index would answer wrongly";
         } else if (rewrite.scanFaultsOf(graph.read()).affect(restriction)) {
             obstacle = " with this restrictSearchWithMatch, which MongoDB would answer wrongly there";
         } else {

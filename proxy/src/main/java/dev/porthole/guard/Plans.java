@@ -3,7 +3,9 @@ package dev.porthole.guard;
 import dev.porthole.command.Bson;
 import dev.porthole.command.FieldPaths;
 import dev.porthole.ejson.ExtendedJsonWriter;
+import dev.porthole.guard.CollectionFacts.Ids;
 import java.util.List;
+import java.util.Set;
 import org.bson.BsonArray;
 import org.bson.BsonBoolean;
 import org.bson.BsonDocument;
@@ -13,6 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the reply to an {@code explain}. */
 public final class Plans {
+    private static final Set<String> GROUPS = Set.of("$group", "$sortByCount", "$bucket", "$bucketAuto");
+
     private Plans() {}
 
     /** Whether the plan scans an index that holds no arrays. */
@@ -39,37 +43,48 @@ public final class Plans {
         return stages.isEmpty() ? null : collation(stages.get(0).asDocument().getDocument("$cursor", none));
     }
 
-    /** Whether the plan is of a view, and no two of its rows have the same {@code _id}. */
-    public static boolean hasUniqueIds(String view, BsonDocument explained) {
+    /** What the stages of a view make of the ids beneath it. A plan of anything else tells nothing. */
+    public static Ids idsOf(String view, BsonDocument explained) {
         BsonDocument resolved = explained.getDocument("command", new BsonDocument());
-        return resolved.get("aggregate") instanceof BsonString beneath
-                && !beneath.getValue().equals(view)
-                && resolved.get("pipeline") instanceof BsonArray stages
-                && endsUnique(stages);
+        if (!(resolved.get("aggregate") instanceof BsonString beneath)
+                || beneath.getValue().equals(view)
+                || !(resolved.get("pipeline") instanceof BsonArray stages)) {
+            return Ids.MAY_REPEAT;
+        }
+        Ids ids = Ids.DISTINCT_IN_A_SHARD;
+        for (BsonValue stage : stages) {
+            if (GROUPS.contains(stage.asDocument().getFirstKey())) {
+                ids = Ids.DISTINCT;
+            } else if (!keepsIds(stage.asDocument())) {
+                ids = Ids.MAY_REPEAT;
+            }
+        }
+        return ids;
     }
 
     /** Whether a plan from {@code mongos} reads a single shard, in which no {@code _id} repeats. */
     public static boolean readsOneShard(BsonDocument explained) {
         BsonDocument none = new BsonDocument();
         BsonDocument winner = explained.getDocument("queryPlanner", none).getDocument("winningPlan", none);
-        return winner.getArray("shards", new BsonArray()).size() == 1
-                || (explained.get("shards") instanceof BsonDocument shards && shards.size() == 1);
-    }
-
-    private static boolean endsUnique(BsonArray stages) {
-        boolean unique = true;
-        for (BsonValue stage : stages) {
-            unique = stage.asDocument().containsKey("$group") || (unique && keepsIds(stage.asDocument()));
+        if (winner.get("shards") instanceof BsonArray shards) {
+            return shards.size() == 1;
+        } else if (explained.get("shards") instanceof BsonDocument shards) {
+            return shards.size() == 1;
         }
-        return unique;
+        // Before 8.0, a pipeline on an unsharded collection is passed on whole, and its shard's own plan comes back.
+        return !winner.isEmpty() || explained.isArray("stages");
     }
 
     private static boolean keepsIds(BsonDocument stage) {
         BsonValue body = stage.get(stage.getFirstKey(), stage);
         return switch (stage.getFirstKey()) {
             case "$match", "$sort", "$limit", "$skip" -> true;
-            case "$set", "$addFields" -> body.asDocument().keySet().stream().noneMatch(Plans::isInId);
-            case "$setWindowFields" ->
+            case "$set", "$addFields" ->
+                body.asDocument().entrySet().stream()
+                        .allMatch(field -> !isInId(field.getKey())
+                                || (field.getKey().equals(Bson.ID)
+                                        && field.getValue().equals(Bson.text("$_id"))));
+            case "$setWindowFields", "$_internalSetWindowFields" ->
                 body.asDocument().getDocument("output").keySet().stream().noneMatch(Plans::isInId);
             case "$project" ->
                 body.asDocument().entrySet().stream()

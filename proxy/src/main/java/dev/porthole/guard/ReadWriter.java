@@ -47,11 +47,13 @@ final class ReadWriter {
     private @Nullable BsonDocument sortInDoubt;
 
     private final Ordering.Role role;
-    private final boolean filteredOutside;
 
-    ReadWriter(Rewrite rewrite, Read read, Ordering.Role role, boolean filteredOutside) {
+    /** The later filters of enclosing pipelines, from which MongoDB may move them into this one. */
+    private final List<BsonDocument> outside;
+
+    ReadWriter(Rewrite rewrite, Read read, Ordering.Role role, List<BsonDocument> outside) {
         this.role = role;
-        this.filteredOutside = filteredOutside;
+        this.outside = outside;
         this.rewrite = rewrite;
         this.read = read;
         this.source = read.source();
@@ -77,6 +79,10 @@ final class ReadWriter {
             throw new Refusal(
                     read.at,
                     "Before MongoDB 6.0, a time series cannot be joined by foreignField. Use let, and a pipeline that matches by $expr.");
+        } else if (joinedBy != null && scanFaults.affectPath(joinedBy)) {
+            throw new Refusal(
+                    read.at,
+                    "A foreignField with an array position would miss rows under a wildcard index, which this collection may have. Use let, and a pipeline that matches by $expr with $arrayElemAt.");
         } else if (joinedBy != null) {
             constraints.add(joinedBy, Constraints.Bound.RANGE);
         }
@@ -90,8 +96,10 @@ final class ReadWriter {
         boolean moved = writeMatch();
         boolean needsBarrier = !scoped.scope().isEmpty() || source.hasParts;
         // With no barrier, MongoDB moves hazardous filters too.
-        if (filteredOutside
-                || (needsBarrier ? Step.anyFilter(steps) : steps.stream().anyMatch(Step.Match.class::isInstance))) {
+        if (!outside.isEmpty()
+                || (needsBarrier
+                        ? !Step.freeFilters(steps).isEmpty()
+                        : steps.stream().anyMatch(Step.Match.class::isInstance))) {
             constraints.markIncomplete();
         }
         Ordering ordering = new Ordering(read, facts, constraints, rewrite.circumstances(), role);
@@ -116,7 +124,7 @@ final class ReadWriter {
             stages.add(doc("$sort", choice.sort()));
         }
         boolean projects = writeProjection();
-        StageWriter writer = new StageWriter(rewrite, stages, needsBarrier, filteredOutside, facts.idIsUnique);
+        StageWriter writer = new StageWriter(rewrite, stages, needsBarrier, outside, facts.idIsUnique);
         // MongoDB moves stages into the unpacking of a time series, and a $sample there passes over the scope.
         if (barsAllSteps() || (projects && facts.maybeSeries && !steps.isEmpty())) {
             writer.barrier();
@@ -127,14 +135,9 @@ final class ReadWriter {
 
     /** Whether the projection and a barrier must come before every step, however harmless. */
     private boolean barsAllSteps() {
-        if (!mayMove || (filteredOutside && scanFaults.affectExpressions())) {
-            return true;
-        }
-        return steps.stream()
-                .anyMatch(step -> step instanceof Step.Match match
-                        && (scanFaults.affectExpressions()
-                                || match.conditions().stream()
-                                        .anyMatch(condition -> scanFaults.affect(condition.filter()))));
+        return !mayMove
+                || outside.stream().anyMatch(scanFaults::affectLater)
+                || Step.conditions(steps).map(Condition::filter).anyMatch(scanFaults::affectLater);
     }
 
     /** Writes the scope with the conditions that may stand beside it, and tells whether there were any. */

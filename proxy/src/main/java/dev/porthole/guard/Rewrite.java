@@ -123,7 +123,7 @@ final class Rewrite {
 
     GuardedCommand command() {
         Read first = query.reads.get(0);
-        ReadWriter.Written written = new ReadWriter(this, first, Ordering.Role.FIRST, false).first();
+        ReadWriter.Written written = new ReadWriter(this, first, Ordering.Role.FIRST, List.of()).first();
         DbRefCondition.requireKeptAsWritten(written.stages(), query.reads, circumstances);
         // One row more than the page tells whether there is another page.
         long limit = query.tool() == Tool.COUNT ? 1 : query.limit() + 1L;

@@ -2,7 +2,9 @@ package dev.porthole.guard;
 
 import dev.porthole.command.Deployment;
 import dev.porthole.command.FieldPaths;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.bson.BsonArray;
 import org.bson.BsonDocument;
 import org.bson.BsonValue;
@@ -12,19 +14,21 @@ import org.bson.BsonValue;
  * documents that match by a missing field, and hidden data has a part in whether it is used.
  *
  * @param losesCollation on a time series, or a view of one, 8.0 evaluates an {@code $expr} without the collation
- * @param maybeSparse a range whose bound is null, MinKey or MaxKey may be served from a sparse index, or by the bounds
- *     of a bucket, which know no missing field either; on 7.0, a clustered collection loses the rows of such a range
+ * @param losesOpenRanges a range whose bound is null, MinKey or MaxKey may be served from a sparse index, or by the bounds
+ *     of a bucket or of a clustered collection, which all lose rows of it
  * @param sparseServesExpr so may any range in an {@code $expr}, on 5.0
  * @param misjudgesBuckets 5.0 passes over a bucket of a time series by its bounds, which misses values in arrays
- * @param maybeWildcard a wildcard index misses what a position reaches in a nested array
+ * @param wildcards the paths beneath which there may be a wildcard index, with an empty one for the whole document.
+ *     Such an index misses what a position reaches in a nested array.
  */
 record ScanFaults(
         boolean losesCollation,
-        boolean maybeSparse,
+        boolean losesOpenRanges,
         boolean sparseServesExpr,
         boolean misjudgesBuckets,
-        boolean maybeWildcard) {
+        List<String> wildcards) {
     private static final int WIRE_VERSION_6_0 = 17;
+    private static final Set<String> TAKE_VALUES = Set.of("$eq", "$ne", "$in", "$nin");
 
     static ScanFaults of(CollectionFacts facts, Deployment deployment) {
         boolean isOld = deployment.wireVersion() < WIRE_VERSION_6_0;
@@ -33,34 +37,51 @@ record ScanFaults(
                 facts.maybeSparse || facts.maybeSeries || facts.isClustered(),
                 facts.maybeSparse && isOld,
                 facts.maybeSeries && isOld,
-                facts.maybeWildcard());
+                facts.wildcards());
     }
 
-    /** MongoDB makes an {@code $expr} of a filter on a computed field, so no later filter is known to be safe. */
-    boolean affectExpressions() {
-        return losesCollation || sparseServesExpr || misjudgesBuckets;
-    }
-
+    /** For a filter on the stored document. */
     boolean affect(BsonDocument filter) {
         return misjudgesBuckets
                 ? !filter.isEmpty()
-                : (losesCollation || maybeSparse || maybeWildcard) && affect(filter, false);
+                : (losesCollation || losesOpenRanges || !wildcards.isEmpty()) && affect(filter, "", false);
     }
 
-    private boolean affect(BsonValue part, boolean inExpr) {
+    /** MongoDB may move a later filter to the scan under other names, or make an {@code $expr} of it. */
+    boolean affectLater(BsonDocument filter) {
+        List<String> anywhere = wildcards.isEmpty() ? wildcards : List.of("");
+        return losesCollation
+                || sparseServesExpr
+                || misjudgesBuckets
+                || new ScanFaults(false, losesOpenRanges, false, false, anywhere).affect(filter);
+    }
+
+    /** Whether a search by this stored path may miss rows. */
+    boolean affectPath(String path) {
+        return wildcards.stream().anyMatch(parent -> parent.isEmpty() || FieldPaths.covers(parent, path))
+                && FieldPaths.hasPosition(path);
+    }
+
+    /** @param parent the path of the field whose condition this is a part of, with a final dot */
+    private boolean affect(BsonValue part, String parent, boolean inExpr) {
         if (part instanceof BsonArray items) {
-            return items.stream().anyMatch(item -> affect(item, inExpr));
+            return items.stream().anyMatch(item -> affect(item, parent, inExpr));
         } else if (part instanceof BsonDocument document) {
             for (Map.Entry<String, BsonValue> entry : document.entrySet()) {
-                boolean isExpr = entry.getKey().equals("$expr");
-                boolean losesMissing = FilterGrammar.isRange(entry.getKey())
-                        && (inExpr ? sparseServesExpr : maybeSparse && FilterGrammar.matchesMissing(entry.getValue()));
-                boolean losesNested = maybeWildcard && FieldPaths.hasPosition(entry.getKey());
-                boolean looksInside = !isExpr || sparseServesExpr;
+                String key = entry.getKey();
+                boolean isExpr = key.equals("$expr");
+                boolean isField = !key.startsWith("$");
+                boolean losesMissing = FilterGrammar.isRange(key)
+                        && (inExpr
+                                ? sparseServesExpr
+                                : losesOpenRanges && FilterGrammar.matchesMissing(entry.getValue()));
+                // The keys in a value to compare with are no paths.
+                boolean looksInside = isExpr ? sparseServesExpr : inExpr || !TAKE_VALUES.contains(key);
                 if (losesMissing
-                        || losesNested
+                        || (isField && affectPath(parent + key))
                         || (isExpr && losesCollation)
-                        || (looksInside && affect(entry.getValue(), inExpr || isExpr))) {
+                        || (looksInside
+                                && affect(entry.getValue(), isField ? parent + key + "." : parent, inExpr || isExpr))) {
                     return true;
                 }
             }

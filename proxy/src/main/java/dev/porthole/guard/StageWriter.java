@@ -11,6 +11,7 @@ import dev.porthole.guard.Step.Flow;
 import dev.porthole.guard.Step.Hazard;
 import dev.porthole.guard.Step.Order;
 import dev.porthole.guard.Stream.Identity;
+import java.util.ArrayList;
 import java.util.List;
 import org.bson.BsonArray;
 import org.bson.BsonDocument;
@@ -34,14 +35,14 @@ final class StageWriter {
     /** Whether the optimiser could still move a stage from here to where it would meet stored documents. */
     private boolean exposed;
 
-    /** Whether a filter follows in an enclosing pipeline, from which MongoDB may move it into a join. */
-    private final boolean filteredOutside;
+    /** The later filters of enclosing pipelines, from which MongoDB may move them into a join. */
+    private final List<BsonDocument> outside;
 
     private final boolean idIsUnique;
 
-    StageWriter(Rewrite rewrite, BsonArray stages, boolean exposed, boolean filteredOutside, boolean idIsUnique) {
+    StageWriter(Rewrite rewrite, BsonArray stages, boolean exposed, List<BsonDocument> outside, boolean idIsUnique) {
         this.idIsUnique = idIsUnique;
-        this.filteredOutside = filteredOutside;
+        this.outside = outside;
         this.rewrite = rewrite;
         this.stages = stages;
         this.exposed = exposed;
@@ -65,7 +66,9 @@ final class StageWriter {
                 match(match, true);
             } else if (step instanceof Step.Join join) {
                 guard(rest);
-                join(join, needs.get(i + 1), filteredOutside || Step.anyFilter(rest));
+                List<BsonDocument> later = new ArrayList<>(outside);
+                later.addAll(Step.freeFilters(rest));
+                join(join, needs.get(i + 1), later);
             } else {
                 guard(rest);
                 write(step, needs.get(i + 1));
@@ -131,7 +134,7 @@ final class StageWriter {
             BsonDocument branches = new BsonDocument();
             facet.branches().forEach((name, steps) -> {
                 BsonArray branch = new BsonArray();
-                new StageWriter(rewrite, branch, false, false, idIsUnique).write(steps, Order.FIXED);
+                new StageWriter(rewrite, branch, false, List.of(), idIsUnique).write(steps, Order.FIXED);
                 branches.put(name, branch.isEmpty() ? Bson.list(BARRIER) : branch);
             });
             stages.add(doc("$facet", branches));
@@ -187,7 +190,7 @@ final class StageWriter {
                         || (step instanceof Step.Join join && holdsFacet(join.read().steps)));
     }
 
-    private void join(Step.Join join, Order after, boolean filteredLater) {
+    private void join(Step.Join join, Order after, List<BsonDocument> laterFilters) {
         BsonDocument options = join.options().clone();
         String joinedBy = options.isString("foreignField")
                 ? options.getString("foreignField").getValue()
@@ -200,7 +203,7 @@ final class StageWriter {
                     "$facet inside $lookup needs MongoDB 7.0. Use one $lookup for each of its pipelines.");
         }
         ReadWriter joined = new ReadWriter(
-                rewrite, join.read(), isLookup ? Ordering.Role.LOOKUP : Ordering.Role.UNION, filteredLater);
+                rewrite, join.read(), isLookup ? Ordering.Role.LOOKUP : Ordering.Role.UNION, laterFilters);
         JoinRecheck recheck = join.recheck();
         if (recheck != null && rewrite.mayMatchNullThroughScalars()) {
             joined.startWith(recheck.addTo(options));

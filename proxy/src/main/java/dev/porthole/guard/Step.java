@@ -15,11 +15,16 @@ sealed interface Step {
         return Flow.EACH;
     }
 
-    /** Whether MongoDB could find a filter among these steps to move to the start, unknown to the rewrite. */
-    static boolean anyFilter(List<Step> steps) {
-        return steps.stream()
-                .anyMatch(step -> step instanceof Match match
-                        && match.conditions().stream().anyMatch(condition -> condition.hazard() == Hazard.NONE));
+    /** The filters among these steps that MongoDB could move, unknown to the rewrite, since no barrier holds them. */
+    static List<BsonDocument> freeFilters(List<Step> steps) {
+        return conditions(steps)
+                .filter(condition -> condition.hazard() == Hazard.NONE)
+                .map(Condition::filter)
+                .toList();
+    }
+
+    static java.util.stream.Stream<Condition> conditions(List<Step> steps) {
+        return steps.stream().filter(Match.class::isInstance).flatMap(match -> ((Match) match).conditions().stream());
     }
 
     /** Why work must wait behind the barrier, from none to the worst. */

@@ -88,7 +88,7 @@ final class FactsReader {
                     facts,
                     (plans, error) -> finish(found, plans.isEmpty() ? new BsonDocument() : plans.get(0)));
         } else {
-            facts.trySuccess(plan != null && Plans.readsOneShard(plan) ? found.onOneShard() : found);
+            facts.trySuccess(sharded && plan != null && Plans.readsOneShard(plan) ? found.onOneShard() : found);
         }
     }
 
@@ -105,7 +105,7 @@ final class FactsReader {
         return CollectionFacts.ofViewOrSeries(
                 collation,
                 plan == null || Plans.mayReadSeries(plan),
-                plan != null && Plans.hasUniqueIds(namespace.collection(), plan));
+                plan == null ? CollectionFacts.Ids.MAY_REPEAT : Plans.idsOf(namespace.collection(), plan));
     }
 
     private static boolean isOfType(List<BsonDocument> listed, String type) {

@@ -78,7 +78,11 @@ record Filters(Draft draft, Shape shape, List<Field> variables) {
             return position(array.get(), "." + rest) + ": " + condition(field.kind());
         }
         if (field.kind().isArray() && dice.percent(15)) {
-            return position(field, "") + ": " + condition(field.kind().element());
+            String position = position(field, "");
+            String condition = condition(field.kind().element());
+            return dice.percent(20)
+                    ? field.key() + ": {$elemMatch: {'0': " + condition + "}}"
+                    : position + ": " + condition;
         }
         if (shape.isBag(field) && !field.kind().isScalar()) {
             return field.key() + ": " + dice.of("{$size: 1}", "{$ne: []}", "{$exists: true}");

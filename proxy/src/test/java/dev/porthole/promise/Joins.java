@@ -84,6 +84,11 @@ record Joins(Flow flow, Draft draft, Dice dice) {
                 .where(field -> !flow.shape.has(field.path()))
                 .forEach(field -> merged.add(Field.computed(field.path(), field.kind())));
         flow.scatter("{$unionWith: " + stage + "}", new Shape(merged), List.of());
+        if (dice.percent(20)) {
+            // MongoDB moves this into the union, where a sparse index would lose rows of it.
+            draft.field(flow.shape, Field::matchable)
+                    .ifPresent(field -> flow.thin("{$match: {" + field.key() + ": {$gte: {$minKey: 1}}}}"));
+        }
     }
 
     private void graphLookup(View foreign) {

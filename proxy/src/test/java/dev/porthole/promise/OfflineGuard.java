@@ -50,7 +50,9 @@ record OfflineGuard(WholePolicy policy, Role role, Map<Namespace, CollectionFact
         BsonDocument collation = BsonDocument.parse(view.collated() ? View.COLLATION : "{}");
         if (!view.storage().hasUniqueId()) {
             return CollectionFacts.ofViewOrSeries(
-                    collation, view.storage() == Storage.TIME_SERIES, view.isReadable("_id"));
+                    collation,
+                    view.storage() == Storage.TIME_SERIES,
+                    view.isReadable("_id") ? CollectionFacts.Ids.DISTINCT_IN_A_SHARD : CollectionFacts.Ids.MAY_REPEAT);
         }
         List<BsonDocument> listed = new ArrayList<>(List.of(new Index("_id_", "{_id: 1}", "").specification()));
         Index.generate(dice, view.storage()).forEach(index -> listed.add(index.specification()));

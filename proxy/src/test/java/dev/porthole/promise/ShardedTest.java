@@ -36,6 +36,10 @@ class ShardedTest {
             scene.expose("shown", Scene.open("_id", "k"), "{k: 1}");
             scene.expose("whole", Scene.open("k")).collection("whole").insertOne(BsonDocument.parse("{k: 1}"));
             scene.expose("view", Scene.open("k")).database().createView("view", "whole", List.of());
+            scene.expose("grouped", Scene.open("k"))
+                    .database()
+                    .createView(
+                            "grouped", "hidden", List.of(BsonDocument.parse("{$group: {_id: '$h', k: {$max: '$k'}}}")));
             String search =
                     "pipeline: [{$graphLookup: {from: '%s', startWith: 1, connectFromField: 'k', connectToField: 'k', as: 'j'}}]";
 
@@ -44,7 +48,7 @@ class ShardedTest {
                     .contains("may repeat across shards");
             assertThat(scene.rows(Tool.AGGREGATE, "hidden", search.formatted("shown")))
                     .hasSize(1);
-            assertThat(List.of("whole", "view"))
+            assertThat(List.of("whole", "view", "grouped"))
                     .allSatisfy(from -> assertThat(scene.rows(Tool.AGGREGATE, "whole", search.formatted(from)))
                             .isEqualTo(Scene.expected("{k: 1, j: [{k: 1}]}")));
         }

@@ -79,6 +79,8 @@ class StorageTest extends SceneTestBase {
             {$group: {_id: '$h'}}, {$unwind: '$_id'}          | false
             {$setWindowFields: {output: {r: {$sum: 1}}}}      | true
             {$unwind: '$h'}                                   | false
+            {$set: {_id: '$_id'}}                             | true
+            {$sortByCount: '$h'}, {$set: {k: 1}}              | true
             """)
     void aGraphIsSearchedInAViewThatKeepsItsIds(String stages, boolean searched) {
         scene.database().runCommand(BsonDocument.parse("{create: 'c', viewOn: 'raw', pipeline: [" + stages + "]}"));
@@ -163,6 +165,13 @@ class StorageTest extends SceneTestBase {
         scene.collection("c").createIndex(BsonDocument.parse("{n: 1, hidden: 1}"), new IndexOptions().sparse(true));
 
         assertThat(scene.rows(FIND, "c", "filter: " + filter)).contains("{k: 2}");
+        assertThat(scene.aggregate(
+                        "c",
+                        "{$match: {k: 0}}",
+                        "{$unionWith: 'c'}",
+                        "{$match: " + filter + "}",
+                        "{$group: {_id: '$k'}}"))
+                .contains("{_id: 2}");
     }
 
     @Test
@@ -172,14 +181,63 @@ class StorageTest extends SceneTestBase {
         scene.expose("c", open("_id"), "{_id: 1}", "{_id: 'a'}");
 
         assertThat(scene.count("c", "{_id: {$gte: {$minKey: 1}}}")).isEqualTo(2);
+        assertThat(scene.aggregate("c", "{$limit: 1}", "{$unionWith: 'c'}", "{$match: {_id: {$gte: {$minKey: 1}}}}"))
+                .hasSize(3);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "{$match: {'items.0.sku': {$gt: 'a'}}}",
+                "{$match: {grid: {$elemMatch: {'0': 'b'}}}}",
+                "{$match: {grid: {$all: [{$elemMatch: {'0': 'b'}}]}}}",
+                "{$project: {other: '$items'}}, {$match: {'other.0.sku': 'b'}}",
+                "{$match: {grid: 'none'}}, {$unionWith: 'c'}, {$match: {'items.0.sku': 'b'}}"
+            })
+    void aWildcardIndexLosesNoPositionInANestedArray(String stages) {
+        scene.expose(
+                        "c",
+                        open("_id", "items", "grid"),
+                        "{items: [{sku: 'b'}], grid: [{'0': 'b'}]}",
+                        "{items: [[{sku: 'b'}]], grid: [['b']]}")
+                .index("c", "{'items.$**': 1}")
+                .index("c", "{'grid.$**': 1}");
+
+        assertThat(scene.aggregate("c", stages, "{$count: 'n'}")).isEqualTo(expected("{n: 2}"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "{$lookup: {from: 'c', localField: 'k', foreignField: '%s', as: 'j'}}",
+                "{$graphLookup: {from: 'c', startWith: '$k', connectFromField: 'k', connectToField: '%s', as: 'j'}}"
+            })
+    void aJoinByPositionIsRefusedOnlyBeneathAWildcardIndex(String join) {
+        scene.expose("c", open("_id", "k", "items", "years"), "{k: 1, items: [[{sku: 1}]], years: {'2024': 1}}")
+                .index("c", "{'items.$**': 1}");
+
+        assertThat(scene.call(AGGREGATE, "c", "pipeline: [" + join.formatted("items.0.sku") + "]")
+                        .toString())
+                .startsWith("REFUSED")
+                .contains("wildcard index");
+        assertThat(scene.aggregate("c", join.formatted("years.2024"), "{$project: {_id: 0, n: {$size: '$j'}}}"))
+                .isEqualTo(expected("{n: 1}"));
     }
 
     @Test
-    void aWildcardIndexLosesNoPositionInANestedArray() {
-        scene.expose("c", open("items"), "{items: [{sku: 'b'}]}", "{items: [[{sku: 'b'}]]}")
-                .index("c", "{'$**': 1}");
+    void aNumberAsANameKeepsItsIndexBesideAWildcardElsewhere() {
+        scene.expose("c", open("y") + ", requireIndex: true", "{y: {'2024': 5}}")
+                .index("c", "{'y.2024': 1}")
+                .index("c", "{'other.$**': 1}");
 
-        assertThat(scene.count("c", "{'items.0.sku': {$gt: 'a'}}")).isEqualTo(2);
+        assertThat(scene.count("c", "{'y.2024': 5}")).isOne();
+    }
+
+    @Test
+    void aPositionWithALeadingZeroIsAName() {
+        scene.expose("c", open("a"), "{a: [{x: 1}]}", "{a: [{'00': 2}]}");
+
+        assertThat(scene.rows(Tool.DISTINCT, "c", "field: 'a.00'")).isEqualTo(expected("2"));
     }
 
     @Test
