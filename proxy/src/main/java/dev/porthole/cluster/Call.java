@@ -49,6 +49,7 @@ final class Call extends DefaultPromise<Void> implements Pool.Borrower, Connecti
     private Set<ServerAddress> avoided = Set.of();
     private int retries;
     private int overloadRetries;
+    private boolean lostAConnection;
 
     /** MongoDB's last error, or zero once a later command has been sent. */
     private int errorCode;
@@ -290,7 +291,11 @@ final class Call extends DefaultPromise<Void> implements Pool.Borrower, Connecti
         calls.topology().onNetworkError(server, Objects.requireNonNull(lease).generation, broken);
         if (broken.step() == Step.PROTOCOL) {
             fail(Failures.internal());
+        } else if (lostAConnection) {
+            // The query itself may be what ends each server that it reaches.
+            fail(Failures.lostTwice());
         } else {
+            lostAConnection = true;
             retryRead();
         }
     }

@@ -24,6 +24,11 @@ final class Failures {
                 "MongoDB became unavailable while it was answering. The query is not at fault. Try again shortly.");
     }
 
+    static CallFailure lostTwice() {
+        return unavailable(
+                "The connection to MongoDB broke twice while it ran this query. Try once more in a minute; if that fails too, do not repeat the query, and tell the operator.");
+    }
+
     static CallFailure loginRefused() {
         return misconfigured("it refused Porthole's login");
     }
