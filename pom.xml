@@ -42,9 +42,9 @@
         <scope>import</scope>
       </dependency>
       <dependency>
-        <groupId>com.fasterxml.jackson</groupId>
+        <groupId>tools.jackson</groupId>
         <artifactId>jackson-bom</artifactId>
-        <version>2.23.1</version>
+        <version>3.3.1</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>
@@ -89,7 +89,7 @@
       </dependency>
       <dependency>
         <groupId>io.modelcontextprotocol.sdk</groupId>
-        <artifactId>mcp-json-jackson2</artifactId>
+        <artifactId>mcp-json-jackson3</artifactId>
         <version>${mcp.version}</version>
       </dependency>
       <dependency>
@@ -124,14 +124,8 @@
       </dependency>
       <dependency>
         <groupId>io.modelcontextprotocol.sdk</groupId>
-        <artifactId>mcp</artifactId>
+        <artifactId>mcp-core</artifactId>
         <version>${mcp.version}</version>
-        <exclusions>
-          <exclusion>
-            <groupId>io.modelcontextprotocol.sdk</groupId>
-            <artifactId>mcp-json-jackson3</artifactId>
-          </exclusion>
-        </exclusions>
       </dependency>
     </dependencies>
   </dependencyManagement>

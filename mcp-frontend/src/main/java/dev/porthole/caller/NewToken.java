@@ -8,6 +8,7 @@ import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.json.JsonMapper;
 
 /** A fresh static token, and the entry that admits it. */
 public final class NewToken {
@@ -35,7 +36,7 @@ public final class NewToken {
         if (expires != null) {
             entry.put("expires", expires.toString());
         }
-        NewToken token = new NewToken(secret, JsonText.of(entry));
+        NewToken token = new NewToken(secret, JsonMapper.shared().writeValueAsString(entry));
         TokenFile.parse(token.file().getBytes(UTF_8), mistake -> {
             throw new IllegalArgumentException(mistake);
         });

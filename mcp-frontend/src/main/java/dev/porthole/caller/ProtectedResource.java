@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.json.JsonMapper;
 
 /**
  * Tells a client how to get a token: the metadata of RFC 9728 and the challenges of RFC 6750.
@@ -32,7 +33,7 @@ public record ProtectedResource(
         if (!scopes.isEmpty()) {
             document.put("scopes_supported", scopes);
         }
-        return Optional.of(JsonText.of(document).getBytes(UTF_8));
+        return Optional.of(JsonMapper.shared().writeValueAsString(document).getBytes(UTF_8));
     }
 
     /** The value of {@code WWW-Authenticate}, or null where another token would not help. */

@@ -1,7 +1,5 @@
 package dev.porthole.caller;
 
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonPointer;
 import dev.porthole.caller.TokenFile.Entry;
 import dev.porthole.command.Names;
 import dev.porthole.ejson.Json;
@@ -19,6 +17,8 @@ import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.bson.BsonDateTime;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonPointer;
 
 /** Reads one token file. */
 final class TokenFileReader {
@@ -70,9 +70,9 @@ final class TokenFileReader {
 
     private void repeatedKey(JsonParser parser) {
         String reason = "has the key "
-                + Names.quote(String.valueOf(parser.getParsingContext().getCurrentName())) + " twice (line "
+                + Names.quote(String.valueOf(parser.streamReadContext().currentName())) + " twice (line "
                 + parser.currentTokenLocation().getLineNr() + ")";
-        JsonPointer inList = parser.getParsingContext().pathAsPointer().matchProperty("tokens");
+        JsonPointer inList = parser.streamReadContext().pathAsPointer().matchProperty("tokens");
         int index = inList == null ? -1 : inList.getMatchingIndex();
         if (index < 0) {
             throw mistake("the file", reason);

@@ -1,11 +1,11 @@
 package dev.porthole.cli;
 
-import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.io.JsonStringEncoder;
 
 /** JSON for people: an object or a list stays on one line if it fits there, which Jackson's printers cannot do. */
 final class PrettyJson {
@@ -41,6 +41,6 @@ final class PrettyJson {
     }
 
     private static String quote(String text) {
-        return '"' + new String(JsonStringEncoder.getInstance().quoteAsString(text)) + '"';
+        return '"' + new String(JsonStringEncoder.getInstance().quoteAsCharArray(text)) + '"';
     }
 }

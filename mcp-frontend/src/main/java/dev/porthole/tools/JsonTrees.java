@@ -1,16 +1,17 @@
 package dev.porthole.tools;
 
-import com.fasterxml.jackson.core.JsonGenerator;
 import dev.porthole.command.Page;
 import dev.porthole.ejson.Json;
 import java.io.ByteArrayOutputStream;
-import java.io.IOException;
 import java.io.OutputStream;
-import java.io.UncheckedIOException;
+import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JsonGenerator;
+import tools.jackson.core.ObjectWriteContext;
 
 /** Builds and writes plain trees of maps and lists. A {@link Page} in a tree is written as a string, from its bytes. */
 public final class JsonTrees {
@@ -41,21 +42,26 @@ public final class JsonTrees {
     }
 
     public static void write(Object tree, OutputStream memory) {
-        try (JsonGenerator json = Json.factory().createGenerator(memory)) {
+        try (JsonGenerator json = Json.factory().createGenerator(ObjectWriteContext.empty(), memory)) {
             write(tree, json);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
         }
     }
 
-    private static void write(@Nullable Object value, JsonGenerator json) throws IOException {
+    private static void write(@Nullable Object value, JsonGenerator json) {
         switch (value) {
+            case null -> json.writeNull();
+            case Boolean truth -> json.writeBoolean(truth);
+            case Integer number -> json.writeNumber(number);
+            case Long number -> json.writeNumber(number);
+            case Double number -> json.writeNumber(number);
+            case BigInteger number -> json.writeNumber(number);
+            case BigDecimal number -> json.writeNumber(number);
             case String text -> json.writeString(text);
             case Page page -> json.writeUTF8String(page.json(), 0, page.json().length);
             case Map<?, ?> object -> {
                 json.writeStartObject();
                 for (Map.Entry<?, ?> member : object.entrySet()) {
-                    json.writeFieldName((String) member.getKey());
+                    json.writeName((String) member.getKey());
                     write(member.getValue(), json);
                 }
                 json.writeEndObject();
@@ -67,7 +73,9 @@ public final class JsonTrees {
                 }
                 json.writeEndArray();
             }
-            case null, default -> json.writeObject(value);
+            default ->
+                throw new IllegalArgumentException(
+                        "Not a JSON value: " + value.getClass().getName());
         }
     }
 }

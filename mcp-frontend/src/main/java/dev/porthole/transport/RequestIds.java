@@ -1,13 +1,14 @@
 package dev.porthole.transport;
 
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.StreamReadConstraints;
-import com.fasterxml.jackson.core.StreamReadFeature;
-import java.io.IOException;
 import java.io.InputStream;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+import tools.jackson.core.ObjectReadContext;
+import tools.jackson.core.StreamReadConstraints;
+import tools.jackson.core.StreamReadFeature;
+import tools.jackson.core.json.JsonFactory;
 
 final class RequestIds {
     private static final int LONGEST_ID = Long.toString(Long.MIN_VALUE).length();
@@ -23,23 +24,23 @@ final class RequestIds {
      * waiting, and many clients write the id last.
      */
     static @Nullable Object find(InputStream message) {
-        try (JsonParser json = Skimming.FACTORY.createParser(message)) {
+        try (JsonParser json = Skimming.FACTORY.createParser(ObjectReadContext.empty(), message)) {
             if (json.nextToken() != JsonToken.START_OBJECT) {
                 return null;
             }
-            for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
+            for (String name = json.nextName(); name != null; name = json.nextName()) {
                 JsonToken value = json.nextToken();
                 if (name.equals("id") && value == JsonToken.VALUE_STRING) {
-                    return json.getText();
+                    return json.getString();
                 }
                 if (name.equals("id") && value == JsonToken.VALUE_NUMBER_INT) {
                     // Reading a number takes quadratic time, and no longer one is an id.
-                    return json.getTextLength() > LONGEST_ID ? null : valid(json.getNumberValue());
+                    return json.getStringLength() > LONGEST_ID ? null : valid(json.getNumberValue());
                 }
                 json.skipChildren();
             }
             return null;
-        } catch (IOException unreadable) {
+        } catch (JacksonException unreadable) {
             return null;
         }
     }
@@ -47,7 +48,8 @@ final class RequestIds {
     /** Keeps nothing that it passes over, so it can go further than the strict parser in bounded memory. */
     private static final class Skimming {
         static final JsonFactory FACTORY = JsonFactory.builder()
-                .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
+                .configureForJackson2()
+                .disable(JsonFactory.Feature.CANONICALIZE_PROPERTY_NAMES)
                 .disable(StreamReadFeature.AUTO_CLOSE_SOURCE)
                 .streamReadConstraints(StreamReadConstraints.builder()
                         .maxNestingDepth(200_000)

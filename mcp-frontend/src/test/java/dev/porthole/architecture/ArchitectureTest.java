@@ -63,7 +63,7 @@ class ArchitectureTest {
                                 "java.util.function",
                                 "java.util.regex",
                                 "java.util.stream",
-                                "com.fasterxml.jackson.core.io",
+                                "tools.jackson.core.io",
                                 "org.bson..",
                                 "org.jspecify..")))
                 .check(PRODUCT);

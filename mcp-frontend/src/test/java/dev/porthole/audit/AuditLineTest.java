@@ -3,7 +3,6 @@ package dev.porthole.audit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.porthole.command.Namespace;
 import dev.porthole.demo.client.Reply;
 import java.util.LinkedHashMap;
@@ -14,6 +13,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
 
 class AuditLineTest {
     @Test
@@ -23,7 +23,7 @@ class AuditLineTest {
         String line = new String(new AuditLine("call").text("sub", subject).toBytes(), UTF_8);
 
         assertThat(line).hasLineCount(1).endsWith("}\n");
-        assertThat(Reply.parse(line).get("sub").asText()).isEqualTo(subject);
+        assertThat(Reply.parse(line).get("sub").asString()).isEqualTo(subject);
     }
 
     @Test
@@ -38,7 +38,7 @@ class AuditLineTest {
                 parse(new AuditLine("call").text("sub", "😀".repeat(100_000)).touched(touched));
 
         assertThat(record.toString()).hasSizeLessThan(10_000);
-        assertThat(record.get("touched").fieldNames()).toIterable().containsExactly("shop.wide", "shop.joined");
+        assertThat(record.get("touched").propertyNames()).containsExactly("shop.wide", "shop.joined");
         assertThat(record.get("touchedTruncated").asBoolean()).isTrue();
     }
 

@@ -31,6 +31,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
+import tools.jackson.databind.json.JsonMapper;
 
 /** An identity provider on loopback. */
 public final class LocalIssuer implements AutoCloseable {
@@ -85,7 +86,7 @@ public final class LocalIssuer implements AutoCloseable {
     }
 
     static String discovery(String issuer, String keysUrl) {
-        return JsonText.of(Map.of("issuer", issuer, "jwks_uri", keysUrl));
+        return JsonMapper.shared().writeValueAsString(Map.of("issuer", issuer, "jwks_uri", keysUrl));
     }
 
     public String name() {

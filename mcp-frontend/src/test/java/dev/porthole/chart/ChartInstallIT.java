@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.porthole.demo.process.Folders;
 import dev.porthole.demo.process.Waiting;
 import java.nio.file.Path;
@@ -17,6 +16,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
 
 /** What a real API server makes of the chart. */
 @Tag("chart")
@@ -32,7 +32,7 @@ class ChartInstallIT {
         release.install(example(mode));
 
         for (JsonNode pod : List.of(release.admitPodOf(release.deployment()), release.admitTestPod())) {
-            assertThat(pod.get("spec").findValuesAsText("readOnlyRootFilesystem"))
+            assertThat(pod.get("spec").findValuesAsString("readOnlyRootFilesystem"))
                     .hasSameSizeAs(pod.get("spec").findValues("image"))
                     .containsOnly("true");
             assertThat(pod.get("spec").findValues("serviceAccountToken")).isEmpty();
@@ -50,7 +50,7 @@ class ChartInstallIT {
     void theAgentGetsAUrlAndATokenAndNothingElse() {
         JsonNode pod = release.admitPodOf(release.install(example("sidecar")).deployment());
 
-        assertThat(pod.at("/spec/initContainers/0/restartPolicy").asText()).isEqualTo("Always");
+        assertThat(pod.at("/spec/initContainers/0/restartPolicy").asString()).isEqualTo("Always");
         assertThat(pod.at("/spec/containers/0").has("volumeMounts")).isFalse();
         Kubelet kubelet = new Kubelet(release, pod, scratch);
         assertThat(kubelet.environmentOf("agent"))
@@ -98,7 +98,7 @@ class ChartInstallIT {
     void theGatewaysObjectsSelectItsPodsButNotTheTestPod() {
         release.install(example("gateway"));
         String pod =
-                release.admitPodOf(release.deployment()).at("/metadata/name").asText();
+                release.admitPodOf(release.deployment()).at("/metadata/name").asString();
         release.admitTestPod();
 
         JsonNode service = release.get("v1", "services/porthole").get("spec");
@@ -108,7 +108,7 @@ class ChartInstallIT {
                 networkPolicy().at("/podSelector/matchLabels"))) {
             assertThat(selected("pods", labels)).containsExactly(pod);
         }
-        assertThat(service.get("ports").findValuesAsText("targetPort")).containsExactly("mcp");
+        assertThat(service.get("ports").findValuesAsString("targetPort")).containsExactly("mcp");
         assertThat(release.get("networking.k8s.io/v1", "ingresses/porthole")
                         .get("spec")
                         .findValue("service"))
@@ -146,7 +146,7 @@ class ChartInstallIT {
         JsonNode admin = release.get("v1", "services/porthole-admin").get("spec");
         assertThat(selected("services", monitor.at("/selector/matchLabels"))).contains("porthole-admin");
         assertThat(monitor.at("/endpoints/0/port")).isEqualTo(admin.at("/ports/0/name"));
-        assertThat(admin.get("type").asText()).isEqualTo("ClusterIP");
+        assertThat(admin.get("type").asString()).isEqualTo("ClusterIP");
     }
 
     @Test
@@ -174,13 +174,12 @@ class ChartInstallIT {
                 .deployment());
 
         JsonNode sidecar = pod.at("/spec/initContainers/0");
-        assertThat(sidecar.get("image").asText()).endsWith("/porthole@sha256:" + "0".repeat(64));
+        assertThat(sidecar.get("image").asString()).endsWith("/porthole@sha256:" + "0".repeat(64));
         assertThat(sidecar.has("readinessProbe")).isFalse();
-        assertThat(sidecar.findValuesAsText("mountPath")).contains("/etc/porthole/mongodb-tls", "/var/audit");
-        assertThat(sidecar.get("env").findValuesAsText("name")).contains("TZ");
-        assertThat(pod.at("/metadata/labels/team").asText()).isEqualTo("data");
-        assertThat(pod.get("spec").fieldNames())
-                .toIterable()
+        assertThat(sidecar.findValuesAsString("mountPath")).contains("/etc/porthole/mongodb-tls", "/var/audit");
+        assertThat(sidecar.get("env").findValuesAsString("name")).contains("TZ");
+        assertThat(pod.at("/metadata/labels/team").asString()).isEqualTo("data");
+        assertThat(pod.get("spec").propertyNames())
                 .contains("imagePullSecrets", "nodeSelector", "affinity", "topologySpreadConstraints");
     }
 
@@ -190,12 +189,12 @@ class ChartInstallIT {
 
     private List<String> selected(String resource, JsonNode labels) {
         String selector = labels.propertyStream()
-                .map(label -> label.getKey() + "=" + label.getValue().asText())
+                .map(label -> label.getKey() + "=" + label.getValue().asString())
                 .collect(joining(","));
         return release.get("v1", resource + "?labelSelector=" + selector)
                 .get("items")
                 .valueStream()
-                .map(item -> item.at("/metadata/name").asText())
+                .map(item -> item.at("/metadata/name").asString())
                 .toList();
     }
 }

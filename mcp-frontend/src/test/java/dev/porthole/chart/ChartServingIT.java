@@ -5,7 +5,6 @@ import static dev.porthole.demo.client.Reply.parse;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.porthole.demo.client.Porthole;
 import dev.porthole.demo.client.Reply;
 import dev.porthole.demo.mongo.LocalMongo;
@@ -29,6 +28,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import tools.jackson.databind.JsonNode;
 
 /** Porthole started with the environment and files of the chart's pods, against a real MongoDB. */
 @Tag("chart")

@@ -2,7 +2,6 @@ package dev.porthole.chart;
 
 import static dev.porthole.demo.process.Loopback.HOST;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.porthole.demo.client.Reply;
 import dev.porthole.demo.process.Child;
 import dev.porthole.demo.process.Folders;
@@ -16,6 +15,7 @@ import java.util.List;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 
 /** A real kube-apiserver and etcd, on loopback alone, with no nodes and no controllers. They end with the JVM. */
 final class ControlPlane {

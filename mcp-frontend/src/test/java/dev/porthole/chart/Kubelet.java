@@ -4,7 +4,6 @@ import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.porthole.demo.client.Launcher;
 import dev.porthole.demo.client.Porthole;
 import dev.porthole.demo.process.Folders;
@@ -21,6 +20,7 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
 
 /**
  * Does a kubelet's work for one admitted pod, with local processes. It departs from the pod in three ways: mounts are
@@ -73,10 +73,10 @@ final class Kubelet {
         for (JsonNode variable : container(container).path("env")) {
             JsonNode secret = variable.at("/valueFrom/secretKeyRef");
             String value = secret.isMissingNode()
-                    ? expand(variable.path("value").asText(), environment)
-                    : release.secret(secret.get("name").asText())
-                            .get(secret.get("key").asText());
-            environment.put(variable.get("name").asText(), value);
+                    ? expand(variable.path("value").asString(), environment)
+                    : release.secret(secret.get("name").asString())
+                            .get(secret.get("key").asString());
+            environment.put(variable.get("name").asString(), value);
         }
         return environment;
     }
@@ -93,11 +93,11 @@ final class Kubelet {
         JsonNode container = container("porthole");
         JsonNode get = container.get(probe).get("httpGet");
         JsonNode port =
-                named(container.get("ports").valueStream(), get.get("port").asText());
+                named(container.get("ports").valueStream(), get.get("port").asString());
         // A kubelet calls the pod's address, never a name that the Host check knows.
         return Curl.fetch(
                         "http://" + Loopback.HOST + ":" + port.get("containerPort")
-                                + get.get("path").asText(),
+                                + get.get("path").asString(),
                         "-H",
                         "Host: 192.0.2.9:" + port.get("containerPort"))
                 .status();
@@ -114,7 +114,7 @@ final class Kubelet {
                 "noproxy = \"*\"\nconnect-to = \"%s::%s:%d\"\n".formatted(service, Loopback.HOST, servicePort));
         ProcessBuilder builder = new ProcessBuilder(client.get("command")
                 .valueStream()
-                .map(word -> expand(word.asText(), environment))
+                .map(word -> expand(word.asString(), environment))
                 .toList());
         builder.environment().putAll(environment);
         builder.environment().put("CURL_HOME", root.toString());
@@ -128,19 +128,19 @@ final class Kubelet {
                     .as("a subPath mount is never updated")
                     .isFalse();
             JsonNode volume =
-                    named(spec.get("volumes").valueStream(), mount.get("name").asText());
+                    named(spec.get("volumes").valueStream(), mount.get("name").asString());
             Map<String, String> files = new HashMap<>();
             volume.at("/projected/sources").forEach(source -> files.putAll(filesOf(source)));
-            swapIn(Path.of(root + mount.get("mountPath").asText()), files);
+            swapIn(Path.of(root + mount.get("mountPath").asString()), files);
         }
     }
 
     private Map<String, String> filesOf(JsonNode source) {
         if (source.has("serviceAccountToken")) {
-            return Map.of(source.at("/serviceAccountToken/path").asText(), release.serviceAccountToken());
+            return Map.of(source.at("/serviceAccountToken/path").asString(), release.serviceAccountToken());
         }
-        JsonNode reference = source.elements().next();
-        String name = reference.get("name").asText();
+        JsonNode reference = source.iterator().next();
+        String name = reference.get("name").asString();
         Map<String, String> data = source.has("secret") ? release.secret(name) : release.configMap(name);
         if (!reference.has("items")) {
             return data;
@@ -149,8 +149,8 @@ final class Kubelet {
                 .get("items")
                 .valueStream()
                 .collect(toMap(
-                        item -> item.get("path").asText(),
-                        item -> data.get(item.get("key").asText())));
+                        item -> item.get("path").asString(),
+                        item -> data.get(item.get("key").asString())));
     }
 
     /** The kubelet's layout: each file links through {@code ..data}, a link that one rename replaces. */
@@ -174,7 +174,7 @@ final class Kubelet {
     }
 
     private static JsonNode named(Stream<JsonNode> items, String name) {
-        return items.filter(item -> item.get("name").asText().equals(name))
+        return items.filter(item -> item.get("name").asString().equals(name))
                 .findFirst()
                 .orElseThrow();
     }

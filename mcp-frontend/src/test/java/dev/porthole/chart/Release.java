@@ -2,9 +2,6 @@ package dev.porthole.chart;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.porthole.demo.process.Folders;
 import java.nio.file.Path;
 import java.util.Base64;
@@ -13,6 +10,9 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.JsonNodeFactory;
+import tools.jackson.databind.node.ObjectNode;
 
 /** A Helm release in a namespace of its own, which enforces the restricted Pod Security level. */
 final class Release {
@@ -70,7 +70,7 @@ final class Release {
 
     /** Submits a pod of a workload, as its controller would. Only pods are judged by Pod Security admission. */
     JsonNode admitPodOf(JsonNode workload) {
-        ObjectNode pod = workload.at("/spec/template").deepCopy();
+        ObjectNode pod = (ObjectNode) workload.at("/spec/template").deepCopy();
         pod.withObject("/metadata").put("generateName", "pod-");
         return cluster.create(path("v1", "pods"), pod.toString());
     }
@@ -98,7 +98,7 @@ final class Release {
         get("v1", "configmaps/" + name)
                 .get("data")
                 .properties()
-                .forEach(entry -> data.put(entry.getKey(), entry.getValue().asText()));
+                .forEach(entry -> data.put(entry.getKey(), entry.getValue().asString()));
         return data;
     }
 
@@ -109,7 +109,7 @@ final class Release {
                 .properties()
                 .forEach(entry -> data.put(
                         entry.getKey(),
-                        new String(Base64.getDecoder().decode(entry.getValue().asText()), UTF_8)));
+                        new String(Base64.getDecoder().decode(entry.getValue().asString()), UTF_8)));
         return data;
     }
 
@@ -119,7 +119,7 @@ final class Release {
         List.of(audiences).forEach(request.withArray("/spec/audiences")::add);
         return cluster.create(path("v1", "serviceaccounts/default/token"), request.toString())
                 .at("/status/token")
-                .asText();
+                .asString();
     }
 
     private String path(String apiVersion, String resource) {

@@ -125,7 +125,7 @@ class DistributionIT {
         assertThat(server.inputReader(UTF_8).lines().toList())
                 .as(Files.readString(log))
                 .extracting(
-                        line -> Reply.parse(line).at("/result/content/0/text").asText())
+                        line -> Reply.parse(line).at("/result/content/0/text").asString())
                 .containsExactly("{\"count\":120}");
         assertThat(server.waitFor()).isZero();
     }

@@ -131,7 +131,7 @@ class ServingIT {
     void aRaisedBudgetIsServedWithNoFlags() {
         try (Porthole porthole =
                 archive().set("MCP_MAX_RESPONSE_BYTES", "16000000").stdio()) {
-            assertThat(porthole.call("find", SCANS).json().findValuesAsText("body"))
+            assertThat(porthole.call("find", SCANS).json().findValuesAsString("body"))
                     .extracting(String::length)
                     .containsExactly(FIVE_MB, FIVE_MB, FIVE_MB);
         }

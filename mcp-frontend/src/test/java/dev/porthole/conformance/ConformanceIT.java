@@ -2,7 +2,6 @@ package dev.porthole.conformance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.porthole.conformance.ConformanceTool.Scenario;
 import dev.porthole.demo.client.Launcher;
 import dev.porthole.demo.client.Porthole;
@@ -21,6 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import tools.jackson.databind.JsonNode;
 
 /** Runs the scenarios that the manual says Porthole passes, so that the page cannot drift from the truth. */
 @Tag("interop")
@@ -58,7 +58,7 @@ class ConformanceIT {
 
         assertThat(checks)
                 .filteredOn(check ->
-                        !isListed("Checks that do not apply", check.get("id").asText()))
+                        !isListed("Checks that do not apply", check.get("id").asString()))
                 .as(scenario.toString())
                 .anyMatch(check -> hasStatus(check, "SUCCESS"))
                 .filteredOn(check -> hasStatus(check, "FAILURE") || hasStatus(check, "WARNING"))
@@ -75,7 +75,7 @@ class ConformanceIT {
     }
 
     private static boolean hasStatus(JsonNode check, String status) {
-        return check.get("status").asText().equals(status);
+        return check.get("status").asString().equals(status);
     }
 
     /** Whether the first column of a section's table has the name. A star stands for any ending. */

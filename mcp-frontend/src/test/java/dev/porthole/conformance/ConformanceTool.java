@@ -1,6 +1,5 @@
 package dev.porthole.conformance;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.porthole.demo.client.Reply;
 import dev.porthole.demo.process.CondaForge;
 import dev.porthole.demo.process.Folders;
@@ -11,6 +10,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
 
 /** The MCP project's conformance tool, installed from npm into the cache folder. */
 final class ConformanceTool {

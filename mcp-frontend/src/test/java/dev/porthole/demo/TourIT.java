@@ -3,7 +3,6 @@ package dev.porthole.demo;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.porthole.demo.client.Launcher;
 import dev.porthole.demo.client.Porthole;
 import dev.porthole.demo.client.Reply;
@@ -21,6 +20,7 @@ import java.util.stream.Collectors;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import tools.jackson.databind.JsonNode;
 
 class TourIT {
     private static String tour;
@@ -84,9 +84,9 @@ class TourIT {
             JsonNode server = Reply.parse(KeptShop.clientConfiguration(Project.launcher(), shop.up()))
                     .at("/mcpServers/porthole");
             Launcher launcher = new Launcher();
-            server.path("env").forEachEntry((name, value) -> launcher.set(name, value.asText()));
+            server.path("env").forEachEntry((name, value) -> launcher.set(name, value.asString()));
 
-            assertThat(Path.of(server.path("command").asText())).isAbsolute().isExecutable();
+            assertThat(Path.of(server.path("command").asString())).isAbsolute().isExecutable();
             try (Porthole porthole = launcher.stdio()) {
                 assertThat(porthole.call("count", "{database: 'shop', collection: 'invoices'}")
                                 .text())

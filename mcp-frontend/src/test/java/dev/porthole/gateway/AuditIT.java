@@ -4,7 +4,6 @@ import static dev.porthole.gateway.Requests.owners;
 import static dev.porthole.gateway.Requests.records;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.porthole.demo.client.Launcher;
 import dev.porthole.demo.client.Porthole;
 import dev.porthole.demo.client.Reply;
@@ -20,6 +19,7 @@ import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import tools.jackson.databind.JsonNode;
 
 class AuditIT {
     private final Launcher launcher =
@@ -38,16 +38,16 @@ class AuditIT {
 
             List<JsonNode> records = records(porthole.log(), "call");
             assertThat(records)
-                    .extracting(record -> record.path("tool").asText() + " "
-                            + record.path("verdict").asText())
+                    .extracting(record -> record.path("tool").asString() + " "
+                            + record.path("verdict").asString())
                     .containsExactly("find ok", "count refused", "describe ok", "resources/read ok");
             assertThat(porthole.log()).doesNotContain("classified", "org-7");
             JsonNode find = records.get(0);
-            assertThat(Instant.parse(find.path("time").asText())).isBefore(Instant.now());
-            assertThat(find.path("sub").asText()).isEqualTo("reports");
-            assertThat(find.path("role").asText()).isEqualTo("member");
+            assertThat(Instant.parse(find.path("time").asString())).isBefore(Instant.now());
+            assertThat(find.path("sub").asString()).isEqualTo("reports");
+            assertThat(find.path("role").asString()).isEqualTo("member");
             assertThat(find.at("/touched/tenants.invoices"))
-                    .extracting(JsonNode::asText)
+                    .extracting(JsonNode::asString)
                     .contains("owner", "number");
             assertThat(find.path("shape").toString()).contains("owner", "$ne");
             assertThat(find.path("rows").asInt()).isEqualTo(Tenants.INVOICES_EACH);

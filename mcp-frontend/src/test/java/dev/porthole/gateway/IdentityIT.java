@@ -9,7 +9,6 @@ import static dev.porthole.gateway.Requests.records;
 import static dev.porthole.gateway.Requests.reply;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.nimbusds.jose.jwk.RSAKey;
 import com.nimbusds.jwt.JWTClaimsSet;
 import com.nimbusds.jwt.PlainJWT;
@@ -28,6 +27,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import tools.jackson.databind.JsonNode;
 
 class IdentityIT {
     private static final String SHARED = "a-shared-token-of-32-characters-or-more";
@@ -87,7 +87,7 @@ class IdentityIT {
 
             assertThat(response.statusCode()).as(reason).isEqualTo(401);
             assertThat(challenge(response)).contains("error=\"invalid_token\"", "resource_metadata=");
-            assertThat(lastLogin().path("reason").asText()).isEqualTo(reason);
+            assertThat(lastLogin().path("reason").asString()).isEqualTo(reason);
             assertThat(lastLogin().has("sub")).isFalse();
             assertThat(porthole.log()).doesNotContain(token);
         });
@@ -101,8 +101,9 @@ class IdentityIT {
         assertThat(response.statusCode()).isEqualTo(401);
         assertThat(challenge(response)).isEqualTo("Bearer resource_metadata=\"" + metadata + "\"");
         JsonNode document = Reply.parse(Requests.get(metadata).body());
-        assertThat(document.path("resource").asText()).isEqualTo(porthole.url().toString());
-        assertThat(document.at("/authorization_servers/0").asText()).isEqualTo(issuer.name());
+        assertThat(document.path("resource").asString())
+                .isEqualTo(porthole.url().toString());
+        assertThat(document.at("/authorization_servers/0").asString()).isEqualTo(issuer.name());
     }
 
     @Test
@@ -111,7 +112,7 @@ class IdentityIT {
 
         assertThat(response.statusCode()).isEqualTo(403);
         assertThat(challenge(response)).contains("insufficient_scope");
-        assertThat(lastLogin().path("sub").asText()).isEqualTo("stranger");
+        assertThat(lastLogin().path("sub").asString()).isEqualTo("stranger");
     }
 
     @Test

@@ -55,8 +55,8 @@ class LeftOutClaimsIT {
                 assertThat(response.headers().firstValue("WWW-Authenticate").orElseThrow())
                         .contains("insufficient_scope", "left out a claim");
                 assertThat(records(porthole.log(), "login"))
-                        .filteredOn(line -> line.path("sub").asText().equals(subject))
-                        .extracting(line -> line.path("reason").asText())
+                        .filteredOn(line -> line.path("sub").asString().equals(subject))
+                        .extracting(line -> line.path("reason").asString())
                         .containsExactly("claim_left_out");
             });
         }

@@ -6,7 +6,6 @@ import static dev.porthole.gateway.Requests.records;
 import static dev.porthole.gateway.Requests.reply;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.porthole.caller.NewToken;
 import dev.porthole.demo.client.Porthole;
 import dev.porthole.demo.client.Reply;
@@ -27,6 +26,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import tools.jackson.databind.JsonNode;
 
 class LimitsIT {
     private static final NewToken FIRST = Tenants.token("first", 1);
@@ -185,7 +185,7 @@ class LimitsIT {
     private static List<String> verdicts(Porthole porthole) {
         return records(porthole.log(), "call").stream()
                 .map(record -> record.path("verdict"))
-                .map(JsonNode::asText)
+                .map(JsonNode::asString)
                 .toList();
     }
 }

@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.porthole.caller.LocalIssuer;
 import dev.porthole.demo.client.Launcher;
 import dev.porthole.demo.client.Porthole;
@@ -25,6 +24,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import tools.jackson.databind.JsonNode;
 
 class ReplicasIT {
     private record Seen(String tenant, String field) {}
@@ -105,10 +105,10 @@ class ReplicasIT {
 
         assertThat(records).hasSize(byTrace.size());
         for (JsonNode record : records) {
-            assertThat(byTrace.remove(record.path("traceId").asText()))
+            assertThat(byTrace.remove(record.path("traceId").asString()))
                     .isEqualTo(new Seen(
-                            record.path("sub").asText(),
-                            fieldByHash.get(record.path("policyHash").asText())));
+                            record.path("sub").asString(),
+                            fieldByHash.get(record.path("policyHash").asString())));
         }
         assertThat(records.stream().collect(groupingBy(record -> record.path("sub"), counting())))
                 .hasSize(Tenants.COUNT);

@@ -2,7 +2,6 @@ package dev.porthole.gateway;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.porthole.demo.client.Porthole;
 import dev.porthole.demo.client.Reply;
 import dev.porthole.demo.process.Waiting;
@@ -12,6 +11,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import tools.jackson.databind.JsonNode;
 
 /** Plain HTTP, for what an MCP client hides: statuses, headers, and exactly one request for a call. */
 final class Requests {
@@ -46,12 +46,12 @@ final class Requests {
         assertThat(response.statusCode()).as(response.body()).isEqualTo(200);
         JsonNode result = Reply.parse(response.body()).path("result");
         return new Reply(
-                result.path("isError").asBoolean(), result.at("/content/0/text").asText());
+                result.path("isError").asBoolean(), result.at("/content/0/text").asString());
     }
 
     static List<String> owners(Reply reply) {
         assertThat(reply.isError()).as(reply.text()).isFalse();
-        return reply.json().findValuesAsText("owner");
+        return reply.json().findValuesAsString("owner");
     }
 
     /** The audit records of one kind, among whatever else was logged. */

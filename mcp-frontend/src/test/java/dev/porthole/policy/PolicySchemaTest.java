@@ -4,9 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import com.fasterxml.jackson.core.json.JsonReadFeature;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.networknt.schema.Schema;
 import com.networknt.schema.SchemaRegistry;
 import com.networknt.schema.SpecificationVersion;
@@ -27,6 +24,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.core.json.JsonReadFeature;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 
 /** Holds the JSON Schema, the parser and the manual's examples to one another. */
 class PolicySchemaTest {
@@ -53,14 +53,14 @@ class PolicySchemaTest {
 
     private static List<String> keys(String pointer) {
         List<String> keys = new ArrayList<>();
-        source.at(pointer + "/properties").fieldNames().forEachRemaining(keys::add);
+        source.at(pointer + "/properties").propertyNames().forEach(keys::add);
         return keys;
     }
 
     private static List<String> names(String definition) {
         return source.at("/definitions/" + definition + "/enum")
                 .valueStream()
-                .map(JsonNode::asText)
+                .map(JsonNode::asString)
                 .toList();
     }
 

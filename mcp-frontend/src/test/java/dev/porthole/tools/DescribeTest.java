@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.porthole.demo.client.Reply;
 import dev.porthole.ejson.Json;
 import dev.porthole.policy.Role;
@@ -15,6 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
 
 class DescribeTest {
     private static final Role THREE = Policies.role(3, 2);
@@ -27,7 +27,7 @@ class DescribeTest {
         JsonNode page = Reply.parse("{hasMore: true, nextSkip: 0}");
         while (page.path("hasMore").asBoolean()) {
             page = describe("{skip: " + page.path("nextSkip") + "}", role, budget);
-            names.addAll(page.findValuesAsText("collection"));
+            names.addAll(page.findValuesAsString("collection"));
         }
 
         assertThat(names)
@@ -40,7 +40,7 @@ class DescribeTest {
 
         assertThat(page.at("/collections/0/readableFields").size()).isBetween(30, 100);
         assertThat(page.path("truncated").asBoolean()).isTrue();
-        assertThat(page.path("note").asText()).contains("cut short");
+        assertThat(page.path("note").asString()).contains("cut short");
     }
 
     @ParameterizedTest
@@ -53,7 +53,7 @@ class DescribeTest {
                 "{skip: 1, database: null, collection: ''}"
             })
     void argumentsAsModelsWriteThemGiveTheCleanFormsResult(String arguments) {
-        assertThat(describe(arguments, THREE, 4096).findValuesAsText("collection"))
+        assertThat(describe(arguments, THREE, 4096).findValuesAsString("collection"))
                 .containsExactly("año1", "año2");
     }
 

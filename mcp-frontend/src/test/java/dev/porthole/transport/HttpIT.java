@@ -98,7 +98,7 @@ class HttpIT {
                 .containsExactly("find", "aggregate", "count", "distinct", "describe");
         assertThat(porthole.call("find", "{database: 'depot', collection: 'parts', filter: {code: 5}}")
                         .json()
-                        .findValuesAsText("label"))
+                        .findValuesAsString("label"))
                 .containsExactly(Depot.LABEL);
     }
 

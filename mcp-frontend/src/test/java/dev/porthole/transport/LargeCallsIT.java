@@ -61,7 +61,7 @@ class LargeCallsIT {
             assertThat(replies.get(0)).contains("\"id\":0", "too many parts");
             assertThat(replies.subList(1, 21))
                     .extracting(line ->
-                            Reply.parse(line).at("/result/content/0/text").asText())
+                            Reply.parse(line).at("/result/content/0/text").asString())
                     .containsOnly("{\"count\":120}");
         }
     }

@@ -2,7 +2,6 @@ package dev.porthole.transport;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.porthole.demo.client.Porthole;
 import dev.porthole.demo.client.Reply;
 import dev.porthole.demo.process.Programs;
@@ -17,6 +16,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.node.ObjectNode;
 
 /** The TypeScript clients, on which most MCP hosts are built. Needs Node 26 or later. */
 @Tag("interop")

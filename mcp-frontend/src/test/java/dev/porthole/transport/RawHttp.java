@@ -2,7 +2,6 @@ package dev.porthole.transport;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.porthole.demo.client.Porthole;
 import dev.porthole.demo.client.Reply;
 import dev.porthole.demo.process.Waiting;
@@ -11,6 +10,7 @@ import java.io.IOException;
 import java.net.Socket;
 import java.util.Map;
 import java.util.TreeMap;
+import tools.jackson.databind.JsonNode;
 
 /** One connection that sends exactly what it is told, which the JDK's client will not. */
 final class RawHttp implements AutoCloseable {
@@ -24,7 +24,7 @@ final class RawHttp implements AutoCloseable {
         }
 
         String text() {
-            return json().at("/result/content/0/text").asText();
+            return json().at("/result/content/0/text").asString();
         }
     }
 

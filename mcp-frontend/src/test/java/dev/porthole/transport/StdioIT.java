@@ -8,7 +8,6 @@ import static dev.porthole.transport.Depot.request;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.porthole.demo.client.Launcher;
 import dev.porthole.demo.client.Porthole;
 import dev.porthole.demo.client.Reply;
@@ -27,6 +26,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import tools.jackson.databind.JsonNode;
 
 @Timeout(value = 240, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class StdioIT {
@@ -47,8 +47,8 @@ class StdioIT {
     void initializeEchoesAKnownVersionAndOffersTheNewestOtherwise(String asked, String given) throws IOException {
         JsonNode reply = shared.ask(request(1, "initialize", "'protocolVersion':'" + asked + "'"));
 
-        assertThat(reply.at("/result/protocolVersion").asText()).isEqualTo(given);
-        assertThat(reply.at("/result/serverInfo/name").asText()).isEqualTo("porthole");
+        assertThat(reply.at("/result/protocolVersion").asString()).isEqualTo(given);
+        assertThat(reply.at("/result/serverInfo/name").asString()).isEqualTo("porthole");
     }
 
     @ParameterizedTest
@@ -62,10 +62,10 @@ class StdioIT {
     void aModernResultIsCompleteAndNeverCacheable(String method, String params) throws IOException {
         JsonNode result = shared.ask(modern(1, method, params)).path("result");
 
-        assertThat(result.path("resultType").asText()).isEqualTo("complete");
-        assertThat(result.path("cacheScope").asText()).isEqualTo("private");
+        assertThat(result.path("resultType").asString()).isEqualTo("complete");
+        assertThat(result.path("cacheScope").asString()).isEqualTo("private");
         assertThat(result.path("ttlMs").asInt(-1)).isZero();
-        assertThat(result.at("/_meta/io.modelcontextprotocol~1serverInfo/name").asText())
+        assertThat(result.at("/_meta/io.modelcontextprotocol~1serverInfo/name").asString())
                 .isEqualTo("porthole");
     }
 
@@ -82,7 +82,7 @@ class StdioIT {
     void storedTextSurvivesBothLayersOfJson() throws IOException {
         JsonNode page = page(shared.ask(modern("a", "tools/call", call("find", "parts", ",'limit':200"))));
 
-        assertThat(page.findValuesAsText("label")).hasSize(120).containsOnly(Depot.LABEL);
+        assertThat(page.findValuesAsString("label")).hasSize(120).containsOnly(Depot.LABEL);
     }
 
     static Stream<Arguments> badLines() {
@@ -109,7 +109,7 @@ class StdioIT {
         JsonNode reply = shared.ask(line);
 
         assertThat(reply.at("/error/code").asInt()).isEqualTo(code);
-        assertThat(reply.at("/error/message").asText()).contains(cause);
+        assertThat(reply.at("/error/message").asString()).contains(cause);
         assertThat(reply.path("id").toString()).isEqualTo(id);
         assertThat(page(shared.ask(count(8, "parts"))).path("count").asInt()).isEqualTo(120);
     }
@@ -203,8 +203,8 @@ class StdioIT {
 
             Files.writeString(session.porthole.policyFile(), Depot.POLICY.replace("held", "renamed"));
 
-            assertThat(session.receive().path("method").asText()).isEqualTo("notifications/tools/list_changed");
-            assertThat(session.receive().path("method").asText()).isEqualTo("notifications/resources/list_changed");
+            assertThat(session.receive().path("method").asString()).isEqualTo("notifications/tools/list_changed");
+            assertThat(session.receive().path("method").asString()).isEqualTo("notifications/resources/list_changed");
             assertThat(session.ask(request(2, "tools/list", "")).toString()).contains("depot.renamed");
         }
     }
@@ -214,7 +214,7 @@ class StdioIT {
     }
 
     private static JsonNode page(JsonNode reply) {
-        return Reply.parse(reply.at("/result/content/0/text").asText());
+        return Reply.parse(reply.at("/result/content/0/text").asString());
     }
 
     private record Session(Porthole porthole) implements AutoCloseable {

@@ -3,7 +3,6 @@ package dev.porthole.ejson;
 import static dev.porthole.ejson.JsonBuffer.ascii;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.io.NumberOutput;
 import java.util.Arrays;
 import java.util.Base64;
 import org.bson.BsonBinarySubType;
@@ -15,6 +14,7 @@ import org.bson.codecs.BsonDocumentCodec;
 import org.bson.codecs.EncoderContext;
 import org.bson.io.BasicOutputBuffer;
 import org.bson.types.Decimal128;
+import tools.jackson.core.io.NumberOutput;
 
 /**
  * Writes encoded BSON as compact, relaxed Extended JSON, and builds nothing on the way. A number that a JavaScript

@@ -1,22 +1,24 @@
 package dev.porthole.ejson;
 
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonLocation;
-import com.fasterxml.jackson.core.JsonParseException;
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.StreamReadConstraints;
-import com.fasterxml.jackson.core.io.JsonEOFException;
-import com.fasterxml.jackson.core.json.JsonReadFeature;
 import dev.porthole.command.Names;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+import tools.jackson.core.ObjectReadContext;
+import tools.jackson.core.StreamReadConstraints;
+import tools.jackson.core.TokenStreamLocation;
+import tools.jackson.core.exc.JacksonIOException;
+import tools.jackson.core.exc.StreamReadException;
+import tools.jackson.core.exc.UnexpectedEndOfInputException;
+import tools.jackson.core.json.JsonFactory;
+import tools.jackson.core.json.JsonReadFeature;
 
 /**
  * JSON as a plain tree: {@code Map} (in the order of the text), {@code List}, {@code String}, {@code Boolean},
@@ -27,16 +29,21 @@ public final class Json {
     /** MongoDB's own limit for a command. */
     public static final int MAX_DEPTH = 200;
 
+    private static final int MAX_STRING_LENGTH = 20_000_000;
+
+    // The older defaults escape surrogates, paired or not, and keep buffers by thread, not in one contended queue.
     private static final JsonFactory STRICT = JsonFactory.builder()
-            .streamReadConstraints(
-                    StreamReadConstraints.builder().maxNestingDepth(MAX_DEPTH).build())
+            .configureForJackson2()
+            .streamReadConstraints(StreamReadConstraints.builder()
+                    .maxNestingDepth(MAX_DEPTH)
+                    .maxStringLength(MAX_STRING_LENGTH)
+                    .build())
             .build();
-    private static final JsonFactory HANDWRITTEN = JsonFactory.builder()
+    private static final JsonFactory HANDWRITTEN = STRICT.rebuild()
             .enable(
                     JsonReadFeature.ALLOW_JAVA_COMMENTS,
                     JsonReadFeature.ALLOW_YAML_COMMENTS,
                     JsonReadFeature.ALLOW_TRAILING_COMMA)
-            .streamReadConstraints(STRICT.streamReadConstraints())
             .build();
 
     /** Text that is not JSON, or is past a limit. The message gives the cause and the place. */
@@ -52,11 +59,6 @@ public final class Json {
         }
     }
 
-    /** Opens a parser over text in memory. */
-    private interface Source {
-        JsonParser open() throws IOException;
-    }
-
     private Json() {}
 
     /** Its parsers refuse too much depth. */
@@ -65,11 +67,11 @@ public final class Json {
     }
 
     public static @Nullable Object parse(byte[] text) {
-        return parse(() -> STRICT.createParser(text), Json::refuseDuplicate);
+        return parse(() -> STRICT.createParser(ObjectReadContext.empty(), text), Json::refuseDuplicate);
     }
 
     public static @Nullable Object parse(String text) {
-        return parse(() -> STRICT.createParser(text), Json::refuseDuplicate);
+        return parse(() -> STRICT.createParser(ObjectReadContext.empty(), text), Json::refuseDuplicate);
     }
 
     /**
@@ -78,46 +80,45 @@ public final class Json {
      * @param onDuplicate sees the parser after each member whose key came before
      */
     public static @Nullable Object parseHandwritten(byte[] file, Consumer<JsonParser> onDuplicate) {
-        return parse(() -> HANDWRITTEN.createParser(file), onDuplicate);
+        return parse(() -> HANDWRITTEN.createParser(ObjectReadContext.empty(), file), onDuplicate);
     }
 
     private static void refuseDuplicate(JsonParser parser) {
-        String key = String.valueOf(parser.getParsingContext().getCurrentName());
-        throw new Malformed(describe(new JsonParseException(parser, "Duplicate field '" + Names.shorten(key) + "'")));
+        String key = String.valueOf(parser.streamReadContext().currentName());
+        throw new Malformed(locate("Duplicate field '" + Names.shorten(key) + "'", parser.currentLocation()));
     }
 
-    private static @Nullable Object parse(Source source, Consumer<JsonParser> onDuplicate) {
-        try (JsonParser parser = source.open()) {
+    private static @Nullable Object parse(Supplier<JsonParser> source, Consumer<JsonParser> onDuplicate) {
+        try (JsonParser parser = source.get()) {
             if (parser.nextToken() == null) {
                 throw new Malformed("The text is empty");
             }
             Object tree = read(parser, onDuplicate);
             if (parser.nextToken() != null) {
-                throw new JsonParseException(parser, "More text follows the end of the JSON value");
+                throw new StreamReadException(parser, "More text follows the end of the JSON value");
             }
             return tree;
-        } catch (IOException e) {
+        } catch (JacksonException e) {
             throw new Malformed(describe(e));
         }
     }
 
-    private static @Nullable Object read(JsonParser parser, Consumer<JsonParser> onDuplicate) throws IOException {
+    private static @Nullable Object read(JsonParser parser, Consumer<JsonParser> onDuplicate) {
         return switch (parser.currentToken()) {
             case START_OBJECT -> readObject(parser, onDuplicate);
             case START_ARRAY -> readArray(parser, onDuplicate);
-            case VALUE_STRING -> parser.getText();
+            case VALUE_STRING -> parser.getString();
             case VALUE_TRUE -> true;
             case VALUE_FALSE -> false;
             case VALUE_NULL -> null;
             case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> readNumber(parser);
-            default -> throw new JsonParseException(parser, "Expected a value");
+            default -> throw new StreamReadException(parser, "Expected a value");
         };
     }
 
-    private static Map<String, @Nullable Object> readObject(JsonParser parser, Consumer<JsonParser> onDuplicate)
-            throws IOException {
+    private static Map<String, @Nullable Object> readObject(JsonParser parser, Consumer<JsonParser> onDuplicate) {
         Map<String, @Nullable Object> members = new LinkedHashMap<>();
-        for (String key = parser.nextFieldName(); key != null; key = parser.nextFieldName()) {
+        for (String key = parser.nextName(); key != null; key = parser.nextName()) {
             int before = members.size();
             parser.nextToken();
             members.put(key, read(parser, onDuplicate));
@@ -128,8 +129,7 @@ public final class Json {
         return members;
     }
 
-    private static List<@Nullable Object> readArray(JsonParser parser, Consumer<JsonParser> onDuplicate)
-            throws IOException {
+    private static List<@Nullable Object> readArray(JsonParser parser, Consumer<JsonParser> onDuplicate) {
         List<@Nullable Object> elements = new ArrayList<>();
         while (parser.nextToken() != JsonToken.END_ARRAY) {
             elements.add(read(parser, onDuplicate));
@@ -137,32 +137,39 @@ public final class Json {
         return elements;
     }
 
-    private static Number readNumber(JsonParser parser) throws IOException {
+    private static Number readNumber(JsonParser parser) {
         Number number;
         if (parser.currentToken() == JsonToken.VALUE_NUMBER_INT) {
             number = parser.getNumberValue();
         } else {
-            number = Numbers.fraction(parser.getText());
+            number = Numbers.fraction(parser.getString());
         }
         if (number == null || Double.isInfinite(number.doubleValue())) {
-            throw new JsonParseException(parser, "The number " + Names.shorten(parser.getText()) + " is out of range");
+            throw new StreamReadException(
+                    parser, "The number " + Names.shorten(parser.getString()) + " is out of range");
         }
         return number;
     }
 
-    private static String describe(IOException failure) {
-        if (!(failure instanceof JsonProcessingException json)) {
+    private static String describe(JacksonException failure) {
+        if (failure instanceof JacksonIOException) {
             return "The text is not valid UTF-8";
         }
-        // Jackson's messages end in advice on its own settings, which is of no use to whoever wrote the text.
-        String cause = json instanceof JsonEOFException
+        String cause = failure instanceof UnexpectedEndOfInputException
                 ? "The text ends before its last bracket or quote is closed"
-                : json.getOriginalMessage()
-                        .replaceAll(
-                                "(?s), from `[^`]*`|:? \\(?(for \\w+ starting|not recognized as|consider|enable) .*",
-                                "");
-        JsonLocation at = json.getLocation();
-        String bounded = cause.length() > 200 ? Names.shorten(cause) : cause;
-        return at == null ? bounded : bounded + " (line " + at.getLineNr() + ", column " + at.getColumnNr() + ")";
+                : reword(failure.getOriginalMessage());
+        return locate(cause.length() > 200 ? Names.shorten(cause) : cause, failure.getLocation());
+    }
+
+    /** Jackson's messages end in advice on its own settings, which is of no use to whoever wrote the text. */
+    private static String reword(String message) {
+        return message.replaceAll(
+                        "(?s), from `[^`]*`|:? \\(?(for \\w+ starting|not recognized as|consider|enable) .*", "")
+                .replaceFirst("require enabling `.*", "are not allowed")
+                .replace("property name", "field name");
+    }
+
+    private static String locate(String cause, @Nullable TokenStreamLocation at) {
+        return at == null ? cause : cause + " (line " + at.getLineNr() + ", column " + at.getColumnNr() + ")";
     }
 }

@@ -3,9 +3,9 @@ package dev.porthole.ejson;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.io.NumberOutput;
 import java.time.LocalDate;
 import java.util.Arrays;
+import tools.jackson.core.io.NumberOutput;
 
 /** JSON's tokens, written straight to UTF-8. */
 public final class JsonBuffer {

@@ -1,10 +1,10 @@
 package dev.porthole.ejson;
 
-import com.fasterxml.jackson.core.io.NumberOutput;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import org.bson.types.Decimal128;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.io.NumberOutput;
 
 /** Chooses the type that keeps the digits of a JSON number. */
 final class Numbers {

@@ -1,7 +1,5 @@
 package dev.porthole.policy;
 
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonStreamContext;
 import dev.porthole.command.Location;
 import dev.porthole.command.Names;
 import dev.porthole.command.Refusal;
@@ -16,6 +14,8 @@ import java.util.Map;
 import java.util.Set;
 import org.bson.BsonValue;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.TokenStreamContext;
 
 /** A place in the file and its value. Asking for the wrong type notes a mistake and gives nothing, so reading goes on. */
 final class Node {
@@ -46,17 +46,17 @@ final class Node {
 
     private static Mistake duplicate(JsonParser parser) {
         return new Mistake(
-                place(parser.getParsingContext()).toString(),
+                place(parser.streamReadContext()).toString(),
                 "This key appears twice (the second ends on line "
                         + parser.currentTokenLocation().getLineNr() + "). Keep one, or merge the two.");
     }
 
-    private static Location place(JsonStreamContext context) {
+    private static Location place(TokenStreamContext context) {
         if (context.inRoot()) {
             return TOP;
         }
         Location parent = place(context.getParent());
-        return context.inArray() ? parent.index(context.getCurrentIndex()) : child(parent, context.getCurrentName());
+        return context.inArray() ? parent.index(context.getCurrentIndex()) : child(parent, context.currentName());
     }
 
     private static Location child(Location parent, String key) {

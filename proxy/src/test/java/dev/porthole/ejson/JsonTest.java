@@ -43,6 +43,8 @@ class JsonTest {
             {"a": [1         | The text ends before
             [1}              | Unexpected close marker
             [NaN]            | Non-standard token 'NaN'
+            [0x1F]           | hexadecimal number literals are not allowed (line 1, column 3)
+            {a: 1}           | double-quote to start field name (line 1, column 2)
             [1,]             | line 1, column 4
             [1] // note      | comment
             ` `              | The text is empty
@@ -61,6 +63,16 @@ class JsonTest {
         assertThatThrownBy(() -> Json.parse("[".repeat(100_000)))
                 .isInstanceOf(Json.Malformed.class)
                 .hasMessage("Document nesting depth (201) exceeds the maximum allowed (200)");
+    }
+
+    @Test
+    void numbersAndStringsAreBounded() {
+        assertThat(Json.parse("0." + "1".repeat(999))).isNotNull();
+        assertThatThrownBy(() -> Json.parse("1".repeat(1001)))
+                .hasMessage("Number value length (1001) exceeds the maximum allowed (1000)");
+        assertThatThrownBy(() -> Json.parse('"' + "a".repeat(20_000_001) + '"'))
+                .isInstanceOf(Json.Malformed.class)
+                .hasMessageContaining("exceeds the maximum allowed (20000000)");
     }
 
     @Test

@@ -1,13 +1,12 @@
 package dev.porthole.demo.client;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.porthole.demo.process.ServerProcess;
 import dev.porthole.demo.process.Waiting;
 import io.modelcontextprotocol.client.McpClient;
 import io.modelcontextprotocol.client.McpSyncClient;
 import io.modelcontextprotocol.client.transport.HttpClientStreamableHttpTransport;
 import io.modelcontextprotocol.json.McpJsonMapper;
-import io.modelcontextprotocol.json.jackson2.JacksonMcpJsonMapper;
+import io.modelcontextprotocol.json.jackson3.JacksonMcpJsonMapper;
 import io.modelcontextprotocol.spec.McpClientTransport;
 import java.net.URI;
 import java.net.http.HttpRequest;
@@ -16,10 +15,11 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.json.JsonMapper;
 
 /** A running Porthole. Closing it closes its clients and stops it. */
 public final class Porthole implements AutoCloseable {
-    private static final McpJsonMapper JSON = new JacksonMcpJsonMapper(new ObjectMapper());
+    private static final McpJsonMapper JSON = new JacksonMcpJsonMapper(JsonMapper.shared());
 
     private final ServerProcess server;
     private final @Nullable URI url;

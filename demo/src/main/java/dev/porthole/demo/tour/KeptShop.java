@@ -2,9 +2,6 @@ package dev.porthole.demo.tour;
 
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.mongodb.client.MongoClient;
 import com.mongodb.client.MongoClients;
 import dev.porthole.demo.client.Reply;
@@ -17,6 +14,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.JsonNodeFactory;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
  * The shop's database, kept for a user's own client. A server ends with the JVM that started it, so a keeper JVM stays
@@ -134,7 +134,7 @@ public final class KeptShop {
     }
 
     private String uri(String user) {
-        return note().orElseThrow().path(user).asText();
+        return note().orElseThrow().path(user).asString();
     }
 
     private Optional<JsonNode> note() {

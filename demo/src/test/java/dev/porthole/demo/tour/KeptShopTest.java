@@ -74,7 +74,7 @@ class KeptShopTest {
     }
 
     private String noted(String name) throws IOException {
-        return Reply.parse(Files.readString(note)).path(name).asText();
+        return Reply.parse(Files.readString(note)).path(name).asString();
     }
 
     private static MongoCollection<Document> orders(MongoClient client) {

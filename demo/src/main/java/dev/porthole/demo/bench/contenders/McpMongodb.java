@@ -86,6 +86,6 @@ public record McpMongodb(String uri) implements Contender {
         return new Call(
                 Rpc.request("resources/read", Reply.parse("{uri: '" + resource + "'}")),
                 reply -> input.check(PolicyTools.readableFields(
-                        Rpc.result(reply).at("/contents/0/text").asText())));
+                        Rpc.result(reply).at("/contents/0/text").asString())));
     }
 }

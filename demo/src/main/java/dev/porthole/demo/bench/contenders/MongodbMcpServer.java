@@ -1,8 +1,5 @@
 package dev.porthole.demo.bench.contenders;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.porthole.demo.bench.loads.BenchCollection;
 import dev.porthole.demo.bench.loads.Input;
 import dev.porthole.demo.bench.loads.Load;
@@ -17,6 +14,9 @@ import java.util.List;
 import java.util.Map;
 import org.bson.BsonArray;
 import org.bson.BsonInt32;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.JsonNodeFactory;
+import tools.jackson.databind.node.ObjectNode;
 
 /** MongoDB's own MCP server. It has no policy, so it is sent the hand-written commands. */
 public record MongodbMcpServer(String uri) implements Contender {

@@ -1,6 +1,5 @@
 package dev.porthole.demo.bench.contenders;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.porthole.demo.bench.loads.Input;
 import dev.porthole.demo.bench.loads.Load;
 import dev.porthole.demo.bench.traffic.Call;
@@ -10,6 +9,7 @@ import java.util.List;
 import org.bson.BsonArray;
 import org.bson.BsonDocument;
 import org.bson.BsonValue;
+import tools.jackson.databind.JsonNode;
 
 /** The tools that Porthole and mcp-mongodb have in common. */
 final class PolicyTools {
@@ -18,7 +18,7 @@ final class PolicyTools {
     static Call call(Input input) {
         return new Call(Rpc.toolCall(input.question().tool(), input.question().arguments()), reply -> {
             JsonNode result = Rpc.result(reply);
-            String text = result.at("/content/0/text").asText();
+            String text = result.at("/content/0/text").asString();
             boolean refused = result.path("isError").asBoolean();
             if (refused != input.load().equals(Load.REFUSAL)) {
                 throw new IllegalStateException(refused ? "refused" : "not refused");
@@ -33,7 +33,7 @@ final class PolicyTools {
 
     /** A busy server also gives errors, but none that points into the filter. */
     private static void requireFilterRefusal(JsonNode refusal) {
-        if (!refusal.has("error") || !refusal.path("path").asText().startsWith("filter")) {
+        if (!refusal.has("error") || !refusal.path("path").asString().startsWith("filter")) {
             throw new IllegalStateException("refused for another reason");
         }
     }

@@ -1,8 +1,5 @@
 package dev.porthole.demo.bench.contenders;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.porthole.demo.bench.loads.BenchCollection;
 import dev.porthole.demo.bench.loads.Input;
 import dev.porthole.demo.bench.loads.Load;
@@ -20,6 +17,9 @@ import java.util.List;
 import java.util.Map;
 import org.bson.BsonDocument;
 import org.bson.BsonValue;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.JsonNodeFactory;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Google's MCP Toolbox, with each hand-written command as a fixed template. */
 public record Toolbox(String uri, Certificate certificate) implements Contender {
@@ -122,7 +122,7 @@ public record Toolbox(String uri, Certificate certificate) implements Contender 
         }
         if (command.has("sort")) {
             // It sorts by the parameters' names and values, whatever the template says.
-            String field = command.path("sort").fieldNames().next();
+            String field = command.path("sort").propertyNames().iterator().next();
             tool.put("sortPayload", template(command.path("sort")))
                     .set(
                             "sortParams",
@@ -153,7 +153,7 @@ public record Toolbox(String uri, Certificate certificate) implements Contender 
             }
             List<BsonValue> rows = result.path("content")
                     .valueStream()
-                    .<BsonValue>map(item -> BsonDocument.parse(item.path("text").asText()))
+                    .<BsonValue>map(item -> BsonDocument.parse(item.path("text").asString()))
                     .toList();
             input.checkTranslated(rows);
         });

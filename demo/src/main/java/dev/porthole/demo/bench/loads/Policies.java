@@ -1,11 +1,11 @@
 package dev.porthole.demo.bench.loads;
 
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.porthole.demo.client.Reply;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import tools.jackson.databind.node.JsonNodeFactory;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Policies for the benchmark's collections. */
 public final class Policies {

@@ -1,9 +1,9 @@
 package dev.porthole.demo.bench.loads;
 
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.porthole.demo.client.Reply;
 import java.util.Optional;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
  * One question in two forms: the call that a server with a policy gets, and the best safe command that a person would
@@ -41,7 +41,7 @@ public record Question(String tool, ObjectNode arguments, Optional<ObjectNode> b
     }
 
     public String collection() {
-        return arguments.path("collection").asText();
+        return arguments.path("collection").asString();
     }
 
     public ObjectNode command() {
@@ -57,7 +57,7 @@ public record Question(String tool, ObjectNode arguments, Optional<ObjectNode> b
         }
         if (command.has("distinct")) {
             return (ArrayNode) Reply.parse("[" + match + ", {$group: {_id: '$"
-                    + command.path("key").asText() + "'}}, {$project: {_id: 0, value: '$_id'}}]");
+                    + command.path("key").asString() + "'}}, {$project: {_id: 0, value: '$_id'}}]");
         }
         return (ArrayNode) command.path("pipeline");
     }

@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.porthole.demo.client.Reply;
 import dev.porthole.demo.process.Waiting;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
+import tools.jackson.databind.JsonNode;
 
 /** MCP's messages as text. An SDK's client costs more than the servers measured, and would take their cores. */
 public final class Rpc {
@@ -41,7 +41,7 @@ public final class Rpc {
         String json =
                 text.startsWith("{") ? text : text.substring(("\n" + text).lastIndexOf("\ndata:") + "data:".length());
         JsonNode message = Reply.parse(json);
-        if (!message.has("result") || !"".equals(message.path("id").textValue())) {
+        if (!message.has("result") || !"".equals(message.path("id").stringValue(null))) {
             throw new IllegalStateException("not this call's result");
         }
         return message.path("result");
