@@ -7,6 +7,7 @@ import io.modelcontextprotocol.spec.McpSchema.TextContent;
 import java.util.Map;
 import tools.jackson.core.json.JsonReadFeature;
 import tools.jackson.core.type.TypeReference;
+import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -14,6 +15,8 @@ import tools.jackson.databind.json.JsonMapper;
 public record Reply(boolean isError, String text) {
     private static final JsonMapper JSON = JsonMapper.builder()
             .enable(JsonReadFeature.ALLOW_SINGLE_QUOTES, JsonReadFeature.ALLOW_UNQUOTED_PROPERTY_NAMES)
+            // In an event stream, other fields may follow the data.
+            .disable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
             .build();
 
     /** Calls a tool. The arguments are JSON, in which single quotes and bare keys are allowed. */
