@@ -158,7 +158,7 @@ record ExpressionGrowth(
         if (!worst.size().dependsOnStoredData() || worst.textBytes().assumed() <= GrowthBudget.MAX_REPLACED_BYTES) {
             return worst;
         }
-        budget.countedReplacements.add(call);
+        budget.guards.replacements.add(call);
         // It still depends on stored data, which the next replacement must be able to tell.
         double most = GrowthBudget.MAX_REPLACED_BYTES;
         return Extent.text(new Amount(Math.min(worst.textBytes().made(), most - 1), most));
@@ -279,7 +279,7 @@ record ExpressionGrowth(
         if (most == null && isCountable) {
             longest = budget.computedLength().made();
             most = counted(initial, next, longest);
-            budget.countedFolds.add(options);
+            budget.guards.folds.add(options);
         }
         if (most == null) {
             throw budget.tooLarge("a $reduce whose $$value can multiply at each step");
@@ -345,7 +345,7 @@ record ExpressionGrowth(
             all(arguments.subList(2, arguments.size()));
             Amount most = budget.computedLength();
             if (Double.isNaN(length.assumed()) || length.exceeds(most)) {
-                budget.computedRanges.add(call);
+                budget.guards.ranges.add(call);
                 length = most;
             }
         }

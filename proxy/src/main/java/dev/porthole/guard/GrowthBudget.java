@@ -16,6 +16,9 @@ final class GrowthBudget {
 
     static final long MAX_ROWS = 1_000_000;
 
+    /** MongoDB itself holds a {@code $densify} to this. */
+    static final int MAX_DENSE_ROWS = 500_000;
+
     /** For all the stages of a query that keep rows, taken together. */
     private static final long MAX_HELD_BYTES = 512L << 20;
 
@@ -42,14 +45,7 @@ final class GrowthBudget {
     /** The most items of a list whose length is known only when the query runs. */
     private final int computedLength;
 
-    /** The calls of {@code $range} that must be held to that length in the command. */
-    final Set<BsonDocument> computedRanges = Collections.newSetFromMap(new IdentityHashMap<>());
-
-    /** The options of each {@code $reduce} whose value must be held to that length. */
-    final Set<BsonDocument> countedFolds = Collections.newSetFromMap(new IdentityHashMap<>());
-
-    /** The calls that must be held to {@link #MAX_REPLACED_BYTES}. */
-    final Set<BsonDocument> countedReplacements = Collections.newSetFromMap(new IdentityHashMap<>());
+    final GrowthGuards guards = new GrowthGuards();
 
     private final Location at;
     private double heldBytes;
@@ -68,6 +64,11 @@ final class GrowthBudget {
     Amount computedLength() {
         leansOnComputedLength = true;
         return Amount.of(computedLength);
+    }
+
+    /** Whether a {@code $densify} can add more rows than the computed length. */
+    boolean isShortened() {
+        return computedLength < MAX_DENSE_ROWS;
     }
 
     /** Whether the query might pass with a shorter computed length. */
@@ -126,8 +127,8 @@ final class GrowthBudget {
         }
     }
 
-    double requireRows(double rows, String maker) {
-        if (rows > MAX_ROWS) {
+    RowCount requireRows(RowCount rows, String maker) {
+        if (rows.gathered() > MAX_ROWS) {
             throw new Refusal(
                     at,
                     "With " + maker + ", the query could make more than " + MAX_ROWS + " rows out of one. Unwind"

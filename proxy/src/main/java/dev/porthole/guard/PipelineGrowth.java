@@ -24,12 +24,7 @@ import org.jspecify.annotations.Nullable;
  * that is known only when the query runs gets the most that the budget allows, and a {@link LengthGuard}.
  */
 final class PipelineGrowth {
-    /** MongoDB itself holds {@code $densify} to the first. */
-    private static final int[] COMPUTED_LENGTHS = {500_000, 100_000, 30_000, 10_000, 3000, 1000, 300, 100, 30, 10};
-
-    /** The accumulators that give the value of one row. */
-    private static final Set<String> PICKING =
-            Set.of("$min", "$max", "$first", "$last", "$top", "$bottom", "$locf", "$shift");
+    private static final int[] COMPUTED_LENGTHS = {GrowthBudget.MAX_DENSE_ROWS, 100_000, 30_000, 10_000, 3000, 1000, 300, 100, 30, 10};
 
     /** What a group takes in memory beyond its values. */
     private static final int GROUP_BYTES = 64;
@@ -37,25 +32,31 @@ final class PipelineGrowth {
     /** An extent counts up to this many times the bytes that ordinary rows take as BSON. */
     private static final int BYTES_FOR_ONE_OF_BSON = 4;
 
-    /** The guard of a field that gathers rows of a {@code $densify}, to follow the step at {@code index}. */
-    private record Gathering(List<Step> steps, int index, Step guard) {}
+    /**
+     * The lists that the last group gathered. Unwinding one only gives back the rows that were there before.
+     *
+     * @param rows those that went into the group, which a later limit on the groups need not lessen
+     */
+    private record Regrouping(Set<String> lists, RowCount rows) {
+        static final Regrouping NONE = new Regrouping(Set.of(), RowCount.ONE);
+
+        Regrouping without(Set<String> paths) {
+            Set<String> left = new HashSet<>(lists);
+            left.removeAll(paths);
+            return new Regrouping(left, rows);
+        }
+    }
 
     private final GrowthBudget budget;
-    private final List<Gathering> gatherings;
     private final List<Step> steps;
-    private ExpressionGrowth expressions;
-    private int index;
-
-    /** How many rows the query can have made out of each stored one. */
-    private double rows = 1;
-
-    /** The same with all that {@code $densify} may add, since its rows are counted only where they are gathered. */
-    private double uncountedRows = 1;
 
     /** For how many generated rows this pipeline is run. */
-    private double outerRows = 1;
+    private final double outerRows;
 
-    private boolean densified;
+    private ExpressionGrowth expressions;
+    private int index;
+    private RowCount rows = RowCount.ONE;
+    private Regrouping regrouping = Regrouping.NONE;
 
     /**
      * The row if each group had gathered just one generated row, or null where that is not known. Groups share the rows
@@ -63,19 +64,11 @@ final class PipelineGrowth {
      */
     private @Nullable Extent lean;
 
-    /** The lists that the last group gathered. Unwinding one only gives back the rows that were there before. */
-    private final Set<String> regrouped = new HashSet<>();
-
-    /** The rows that went into the last group, which a later limit on the groups need not lessen. */
-    private double groupedRows = 1;
-
-    private double uncountedGroupedRows = 1;
-
-    private PipelineGrowth(List<Step> steps, ExpressionGrowth expressions, List<Gathering> gatherings) {
+    private PipelineGrowth(List<Step> steps, ExpressionGrowth expressions, double outerRows) {
         this.steps = steps;
         this.budget = expressions.budget();
         this.expressions = expressions;
-        this.gatherings = gatherings;
+        this.outerRows = outerRows;
     }
 
     /** Refuses the query, or adds to its steps the guards that it needs. */
@@ -84,9 +77,8 @@ final class PipelineGrowth {
         for (int attempt = 0; ; attempt++) {
             int length = COMPUTED_LENGTHS[attempt];
             GrowthBudget budget = new GrowthBudget(length, effort, at);
-            List<Gathering> gatherings = new ArrayList<>();
             try {
-                new PipelineGrowth(steps, new ExpressionGrowth(budget, Extent.STORED_ROW, null, 1), gatherings)
+                new PipelineGrowth(steps, new ExpressionGrowth(budget, Extent.STORED_ROW, null, 1), 1)
                         .follow();
             } catch (Refusal refusal) {
                 if (!budget.isWorthRetrying() || attempt == COMPUTED_LENGTHS.length - 1) {
@@ -95,14 +87,7 @@ final class PipelineGrowth {
                 effort = budget.effort();
                 continue;
             }
-            budget.computedRanges.forEach(range -> LengthGuard.limitRange(range, length));
-            budget.countedFolds.forEach(fold -> LengthGuard.limitFold(fold, length));
-            budget.countedReplacements.forEach(
-                    call -> LengthGuard.limitReplacement(call, GrowthBudget.MAX_REPLACED_BYTES));
-            for (int i = gatherings.size() - 1; i >= 0 && attempt > 0; i--) {
-                Gathering each = gatherings.get(i);
-                each.steps().add(each.index() + 1, each.guard());
-            }
+            budget.guards.write(length);
             return;
         }
     }
@@ -110,11 +95,11 @@ final class PipelineGrowth {
     private PipelineGrowth follow() {
         for (index = 0; index < steps.size(); index++) {
             Step step = steps.get(index);
-            budget.forEachOf(outerRows * uncountedRows);
+            budget.forEachOf(outerRows * rows.passing());
             if (step instanceof Step.Sort) {
-                holdRows(Math.min(uncountedRows, limitAt(index + 1)), "$sort");
+                holdRows(Math.min(rows.passing(), limitAt(index + 1)), "$sort");
             } else if (step instanceof Step.Match match) {
-                match.conditions().forEach(condition -> filter(condition.filter()));
+                match.conditions().forEach(condition -> new FilterGrowth(expressions).charge(condition.filter()));
             } else if (step instanceof Step.Plain plain) {
                 stage(plain.stage());
             } else if (step instanceof Step.Group group) {
@@ -123,7 +108,7 @@ final class PipelineGrowth {
                 join(join);
             } else if (step instanceof Step.Graph graph) {
                 expressions.of(graph.startWith());
-                filter(graph.options().getDocument("restrictSearchWithMatch", new BsonDocument()));
+                new FilterGrowth(expressions).charge(graph.options().getDocument("restrictSearchWithMatch", new BsonDocument()));
                 write(
                         Map.of(graph.as(), Extent.array(Extent.STORED_LENGTH, Extent.STORED_ROW.asPart())),
                         "$graphLookup");
@@ -145,8 +130,8 @@ final class PipelineGrowth {
         lean = null;
     }
 
-    private void hold(double count, Extent each, String maker) {
-        budget.hold(count * each.size().made(), maker);
+    private void guardAfter(List<Step> guard) {
+        budget.guards.insert(steps, index + 1, guard);
     }
 
     private void holdRows(double count, String maker) {
@@ -167,11 +152,9 @@ final class PipelineGrowth {
     }
 
     private void oneRowIsLeft() {
-        rows = 1;
-        uncountedRows = 1;
-        densified = false;
+        rows = RowCount.ONE;
         lean = null;
-        regrouped.clear();
+        regrouping = Regrouping.NONE;
     }
 
     /** Charges the way along a path, and tells how often its end is reached. */
@@ -199,7 +182,7 @@ final class PipelineGrowth {
     }
 
     private void write(Map<String, Extent> paths, String maker) {
-        regrouped.removeAll(paths.keySet());
+        regrouping = regrouping.without(paths.keySet());
         become(row().with(paths), maker);
     }
 
@@ -218,54 +201,13 @@ final class PipelineGrowth {
         return Extent.object(kept);
     }
 
-    private void filter(BsonDocument filter) {
-        filter.forEach((key, value) -> {
-            if (key.equals("$expr")) {
-                expressions.of(value);
-            } else if (Bson.LOGICAL.contains(key)) {
-                value.asArray().forEach(branch -> filter(branch.asDocument()));
-            } else if (!key.startsWith("$")) {
-                test(key, value);
-            }
-        });
-    }
-
-    private void test(String path, BsonValue condition) {
-        Extent field = row().at(path);
-        budget.spendEffort(field.nodes());
-        budget.work(
-                field.size().made() + stepsOf(condition, field.size().made(), field.longestText()),
-                "a filter on a generated value");
-    }
-
-    /** Each operator reads the whole field, and each pattern every text in it. */
-    private static double stepsOf(BsonValue condition, double bytes, double text) {
-        double steps = 0;
-        BsonRegularExpression pattern = Patterns.of(condition);
-        if (pattern != null) {
-            steps = Math.max(1, bytes / (text + Extent.VALUE_BYTES)) * Backtracking.steps(pattern, text);
-        }
-        if (condition instanceof BsonDocument operators) {
-            int tests = operators.size() + (operators.get("$all") instanceof BsonArray each ? each.size() : 0);
-            steps += tests * bytes;
-            for (BsonValue operand : operators.values()) {
-                steps += stepsOf(operand, bytes, text);
-            }
-        } else if (condition instanceof BsonArray items) {
-            for (BsonValue item : items) {
-                steps += stepsOf(item, bytes, text);
-            }
-        }
-        return steps;
-    }
-
     private void stage(BsonDocument stage) {
         String name = stage.getFirstKey();
         BsonValue body = stage.get(name, stage);
         switch (name) {
             case "$project", "$addFields" -> project(name, body.asDocument());
             case "$replaceWith" -> {
-                regrouped.clear();
+                regrouping = Regrouping.NONE;
                 become(expressions.of(body), name);
             }
             case "$redact" -> {
@@ -284,27 +226,22 @@ final class PipelineGrowth {
                         .append("max", options.get("boundaries", Bson.ZERO))
                         .append("default", options.get("default", Bson.ZERO));
                 if (name.equals("$bucketAuto")) {
-                    holdRows(uncountedRows, name);
+                    holdRows(rows.passing(), name);
                 }
                 group(name, key, options.getDocument("output", new BsonDocument()));
             }
             case "$setWindowFields", "$fill" -> window(name, body.asDocument());
             case "$densify" -> {
-                rows = budget.requireRows(rows + budget.computedLength().made(), name);
-                uncountedRows += COMPUTED_LENGTHS[0];
-                densified = true;
-                regrouped.clear();
                 // It sorts its input, and its own numbers are not stored ones.
-                holdRows(uncountedRows - COMPUTED_LENGTHS[0], name);
+                holdRows(rows.passing(), name);
+                RowCount added = new RowCount(budget.computedLength().made(), GrowthBudget.MAX_DENSE_ROWS, budget.isShortened());
+                rows = budget.requireRows(rows.plus(added), name);
+                regrouping = Regrouping.NONE;
                 String field = body.asDocument().getString("field").getValue();
                 become(row().replacing(field, row().at(field).or(Extent.SCALAR)), name);
             }
-            case "$limit" -> {
-                double most = Math.max(1, limitAt(index));
-                rows = Math.min(rows, most);
-                uncountedRows = Math.min(uncountedRows, most);
-            }
-            case "$sample" -> holdRows(uncountedRows, name);
+            case "$limit" -> rows = rows.atMost(Math.max(1, limitAt(index)));
+            case "$sample" -> holdRows(rows.passing(), name);
             case "$unset" ->
                 (body instanceof BsonArray paths ? paths : List.of(body))
                         .forEach(path -> walk(path.asString().getValue()));
@@ -353,14 +290,10 @@ final class PipelineGrowth {
     private void unwind(BsonDocument options) {
         String path = options.getString("path").getValue().substring(1);
         Extent list = row().at(path);
-        if (!regrouped.contains(path)) {
-            rows = budget.requireRows(rows * Math.max(1, list.length().made()), "$unwind");
-            uncountedRows *= Math.max(1, list.length().made());
-        } else {
-            rows = groupedRows;
-            uncountedRows = uncountedGroupedRows;
-        }
-        regrouped.clear();
+        rows = regrouping.lists().contains(path)
+                ? regrouping.rows()
+                : budget.requireRows(rows.times(Math.max(1, list.length().made())), "$unwind");
+        regrouping = Regrouping.NONE;
         become(row().replacing(path, list.unwound()), "$unwind");
     }
 
@@ -368,42 +301,42 @@ final class PipelineGrowth {
         Extent id = expressions.of(key);
         Map<String, Extent> fields = new HashMap<>(Map.of(Bson.ID, name.equals("$group") ? id : id.totals()));
         Map<String, Extent> leanFields = new HashMap<>(fields);
-        double groups = key.isNull() ? 1 : uncountedRows;
+        double groups = key.isNull() ? 1 : rows.passing();
         double held = groups * (id.size().made() + GROUP_BYTES);
-        regrouped.clear();
+        Set<String> lists = new HashSet<>();
         for (String field : outputs.keySet()) {
             if (field.equals(Bson.ID)) {
                 continue;
             }
             BsonDocument call = outputs.getDocument(field);
-            Extent value = accumulated(field, call);
+            AccumulatorGrowth accumulator = new AccumulatorGrowth(call, expressions);
+            Extent value = accumulator.result(most -> gathered(this, field, most));
             double bytes = groups * value.size().made();
             Extent leanValue = value;
             if (call.containsKey("$push") || call.containsKey("$addToSet")) {
-                regrouped.add(field);
+                lists.add(field);
                 Extent item = leanOf(call.get(call.getFirstKey(), call)).asPart();
                 leanValue = Extent.array(Extent.STORED_LENGTH, item);
                 value = sharedOut(this, field, value, item);
                 bytes = Math.max(
-                        value.size().made(), uncountedRows * item.size().made());
-            } else if (!value.width().isZero() && !PICKING.contains(functionOf(call))) {
+                        value.size().made(), rows.passing() * item.size().made());
+            } else if (!value.width().isZero() && !accumulator.picksOneRow()) {
                 // Each row goes to one group only.
-                bytes = uncountedRows * keptBytes(call);
+                bytes = rows.passing() * (accumulator.argumentBytes() + accumulator.sortKeyBytes());
             } else {
-                bytes += groups * sortKeyBytes(call);
+                bytes += groups * accumulator.sortKeyBytes();
             }
             held += bytes;
             fields.put(field, value);
             leanFields.put(field, leanValue);
         }
         budget.hold(held, name);
-        groupedRows = rows;
-        uncountedGroupedRows = uncountedRows;
+        regrouping = new Regrouping(lists, rows);
         become(Extent.object(fields), name);
         if (key.isNull()) {
             // Its lists count anew when they are unwound.
             oneRowIsLeft();
-        } else if (rows > 1) {
+        } else if (rows.gathered() > 1) {
             lean = Extent.object(leanFields);
         }
     }
@@ -414,106 +347,37 @@ final class PipelineGrowth {
         if (source.lean == null || total.made() * 2 > list.size().made()) {
             return list;
         }
-        if (source.densified) {
+        if (source.rows.needsGuard()) {
             long bytes = (long) total.assumed() / BYTES_FOR_ONE_OF_BSON;
-            gatherings.add(
-                    new Gathering(steps, index, LengthGuard.limitGatheredBytes(path, bytes, (long) source.rows)));
+            guardAfter(List.of(LengthGuard.limitGatheredBytes(path, bytes, (long) source.rows.gathered())));
         }
         return Extent.opaque(total, list.length(), list.item());
     }
 
     private void window(String name, BsonDocument options) {
-        holdRows(uncountedRows, name);
-        hold(uncountedRows, expressions.of(options.get("partitionBy", Bson.ZERO)), name);
+        holdRows(rows.passing(), name);
+        budget.hold(rows.passing() * expressions.of(options.get("partitionBy", Bson.ZERO)).size().made(), name);
         Map<String, Extent> fields = new HashMap<>();
         options.getDocument("output").forEach((path, output) -> {
             BsonDocument call = output.asDocument();
-            Extent value = name.equals("$fill")
-                    ? row().at(path).or(computedAt(path, call.get("value", Bson.ZERO)))
-                    : accumulated(path, call);
-            if (!name.equals("$fill")) {
+            if (name.equals("$fill")) {
+                fields.put(path, row().at(path).or(computedAt(path, call.get("value", Bson.ZERO))));
+            } else {
+                AccumulatorGrowth function = new AccumulatorGrowth(call, expressions);
+                fields.put(path, function.result(most -> gathered(this, path, most)));
                 // A function keeps its argument for each row of its window.
-                hold(Math.min(uncountedRows, windowRows(call)), argument(call, expressions.repeated(0)), name);
+                budget.hold(Math.min(rows.passing(), function.windowRows()) * function.argumentBytes(), name);
             }
-            fields.put(path, value);
         });
         write(fields, name);
     }
 
-    private static double windowRows(BsonDocument call) {
-        if (call.get("window") instanceof BsonDocument window
-                && window.get("documents") instanceof BsonArray bounds
-                && bounds.size() == 2) {
-            return bounds.stream()
-                            .mapToDouble(
-                                    bound -> bound.equals(Bson.text("current")) ? 0 : OperatorGrowth.countOf(bound))
-                            .sum()
-                    + 1;
-        }
-        return Double.POSITIVE_INFINITY;
-    }
-
-    private static String functionOf(BsonDocument call) {
-        return call.keySet().stream()
-                .filter(key -> key.startsWith("$"))
-                .findFirst()
-                .orElseThrow();
-    }
-
-    /** The named options of an accumulator, or else its operand as the input. */
-    private static BsonDocument optionsOf(BsonDocument call) {
-        String name = functionOf(call);
-        Accumulator accumulator = Objects.requireNonNull(AccumulatorGrammar.find(name), name);
-        BsonValue operand = call.get(name, Bson.ZERO);
-        return accumulator.signature().isNamed(operand) ? operand.asDocument() : Bson.doc("input", operand);
-    }
-
-    private static Extent argument(BsonDocument call, ExpressionGrowth expressions) {
-        return OperatorGrowth.any(optionsOf(call).entrySet().stream()
-                .filter(option -> !option.getKey().equals("sortBy"))
-                .map(option -> expressions.of(option.getValue()))
-                .toList());
-    }
-
-    /** What an accumulator keeps for one row: its argument, and the fields that it sorts by. */
-    private double keptBytes(BsonDocument call) {
-        return argument(call, expressions.repeated(0)).size().made() + sortKeyBytes(call);
-    }
-
-    private double sortKeyBytes(BsonDocument call) {
-        return optionsOf(call).get("sortBy") instanceof BsonDocument keys
-                ? keys.keySet().stream()
-                        .mapToDouble(path -> row().at(path).size().made())
-                        .sum()
-                : 0;
-    }
-
-    private Extent accumulated(String field, BsonDocument call) {
-        Extent value = argument(call, expressions);
-        double most = Math.min(
-                windowRows(call), OperatorGrowth.countOf(optionsOf(call).get("n")));
-        if (PICKING.contains(functionOf(call))) {
-            return value;
-        }
-        return switch (functionOf(call)) {
-            case "$push", "$addToSet", "$maxN", "$minN", "$firstN", "$lastN", "$topN", "$bottomN" ->
-                Extent.array(gathered(this, field, most), value.asPart());
-            case "$concatArrays", "$setUnion" ->
-                Extent.array(
-                        gathered(this, field, most).times(value.length().asPart()),
-                        value.item().asPart());
-            case "$mergeObjects" -> value.asPart().merged(gathered(this, field, most));
-            case "$percentile" -> Extent.array(value.length(), Extent.SCALAR);
-            default -> Extent.SCALAR;
-        };
-    }
-
     /** How many rows of the source one field of this pipeline can gather, if it takes no more than {@code most}. */
     private Amount gathered(PipelineGrowth source, String path, double most) {
-        if (source.densified && most > source.rows) {
-            gatherings.add(new Gathering(steps, index, LengthGuard.limitGathered(path, (long) source.rows)));
+        if (source.rows.needsGuard() && most > source.rows.gathered()) {
+            guardAfter(List.of(LengthGuard.limitGathered(path, (long) source.rows.gathered())));
         }
-        return Extent.STORED_LENGTH.plus(source.rows - 1).atMost(most);
+        return Extent.STORED_LENGTH.plus(source.rows.gathered() - 1).atMost(most);
     }
 
     /** All that another pipeline gives, as one list. */
@@ -523,7 +387,7 @@ final class PipelineGrowth {
         Extent item = Objects.requireNonNullElse(source.lean, source.row()).asPart();
         // A $lookup keeps them in its cache as well.
         budget.hold(
-                source.uncountedRows * item.size().made() + source.row().size().made(), maker);
+                source.rows.passing() * item.size().made() + source.row().size().made(), maker);
         return sharedOut(source, path, list, item);
     }
 
@@ -532,18 +396,14 @@ final class PipelineGrowth {
         ExpressionGrowth inside = expressions
                 .binding(options.getDocument("let", new BsonDocument()))
                 .on(Extent.STORED_ROW);
-        PipelineGrowth inner = new PipelineGrowth(join.read().steps, inside, gatherings);
-        inner.outerRows = join.name().equals("$lookup") ? outerRows * uncountedRows : outerRows;
-        inner.follow();
+        double runs = join.name().equals("$lookup") ? outerRows * rows.passing() : outerRows;
+        PipelineGrowth inner = new PipelineGrowth(join.read().steps, inside, runs).follow();
         if (join.name().equals("$lookup")) {
             String as = options.getString("as").getValue();
             write(Map.of(as, results(inner, as, join.name())), join.name());
         } else {
-            // Stored rows only add to the stored rows.
-            rows = budget.requireRows(rows + inner.rows - 1, join.name());
-            uncountedRows += inner.uncountedRows - 1;
-            densified |= inner.densified;
-            regrouped.clear();
+            rows = budget.requireRows(rows.plus(inner.rows).plus(RowCount.exactly(-1)), join.name());
+            regrouping = Regrouping.NONE;
             become(row().or(inner.row()), join.name());
         }
     }
@@ -551,15 +411,10 @@ final class PipelineGrowth {
     private void facet(Step.Facet facet) {
         Map<String, Extent> fields = new HashMap<>();
         facet.branches().forEach((name, branch) -> {
-            PipelineGrowth inner = new PipelineGrowth(branch, expressions, gatherings);
+            PipelineGrowth inner = new PipelineGrowth(branch, expressions, outerRows);
             inner.rows = rows;
-            inner.uncountedRows = uncountedRows;
-            inner.outerRows = outerRows;
-            inner.densified = densified;
+            inner.regrouping = regrouping;
             inner.lean = lean;
-            inner.groupedRows = groupedRows;
-            inner.uncountedGroupedRows = uncountedGroupedRows;
-            inner.regrouped.addAll(regrouped);
             inner.follow();
             fields.put(name, results(inner, name, "$facet"));
         });

@@ -1,0 +1,36 @@
+package dev.porthole.guard;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Set;
+import org.bson.BsonDocument;
+
+/** The guards on which one pass over a query relies. They are written only once that pass has succeeded. */
+final class GrowthGuards {
+    private record Insertion(List<Step> steps, int position, List<Step> guard) {}
+
+    /** The calls of {@code $range} that must be held to the computed length. */
+    final Set<BsonDocument> ranges = Collections.newSetFromMap(new IdentityHashMap<>());
+
+    /** The options of each {@code $reduce} whose value must be held to that length. */
+    final Set<BsonDocument> folds = Collections.newSetFromMap(new IdentityHashMap<>());
+
+    /** The calls that must be held to {@link GrowthBudget#MAX_REPLACED_BYTES}. */
+    final Set<BsonDocument> replacements = Collections.newSetFromMap(new IdentityHashMap<>());
+
+    private final List<Insertion> insertions = new ArrayList<>();
+
+    /** The positions in one pipeline must come in order. */
+    void insert(List<Step> steps, int position, List<Step> guard) {
+        insertions.add(new Insertion(steps, position, guard));
+    }
+
+    void write(int computedLength) {
+        ranges.forEach(range -> LengthGuard.limitRange(range, computedLength));
+        folds.forEach(fold -> LengthGuard.limitFold(fold, computedLength));
+        replacements.forEach(call -> LengthGuard.limitReplacement(call, GrowthBudget.MAX_REPLACED_BYTES));
+        insertions.reversed().forEach(each -> each.steps().addAll(each.position(), each.guard()));
+    }
+}
