@@ -402,7 +402,8 @@ final class PipelineGrowth {
             String as = options.getString("as").getValue();
             write(Map.of(as, results(inner, as, join.name())), join.name());
         } else {
-            rows = budget.requireRows(rows.plus(inner.rows).plus(RowCount.exactly(-1)), join.name());
+            // Each branch may read the same stored row again.
+            rows = budget.requireRows(rows.plus(inner.rows), join.name());
             regrouping = Regrouping.NONE;
             become(row().or(inner.row()), join.name());
         }
