@@ -32,6 +32,9 @@ record ExpressionGrowth(
 
     record Binding(Map<String, Extent> values, @Nullable Binding outer) {}
 
+    /** A bound on the value of a {@code $reduce} at each step, and the length that a guard holds it to. */
+    private record Fold(Extent value, double longest) {}
+
     ExpressionGrowth on(Extent otherRow) {
         return new ExpressionGrowth(budget, otherRow, variables, runs);
     }
@@ -216,7 +219,7 @@ record ExpressionGrowth(
         Extent value = option(options, "value");
         String name = constantName(options);
         Extent added = name == null
-                ? Extent.object(Amount.ONE, Extent.array(Amount.of(2), value.or(option(options, "field"))))
+                ? Extent.object(Amount.ONE, Extent.array(Amount.of(2), value.or(option(options, "field"))), value.nesting())
                 : Extent.object(Map.of(name, value));
         budget.work(runs * input.width().assumed() * OperatorGrowth.STEPS_OF_A_CALL, maker);
         return Extent.merged(List.of(input, added));
@@ -260,6 +263,24 @@ record ExpressionGrowth(
         ExpressionGrowth trial = inLoop(options, input, 0);
         UnaryOperator<Extent> next =
                 value -> trial.with(Map.of(variable, value), 1).option(options, "in");
+        Fold fold = fold(options, initial, next, count);
+        if (!fold.value().isAsDeepAs(next.apply(fold.value()).atMost(fold.longest()))) {
+            // Its depth is bounded only by its steps, and a stored array can be longer than is assumed.
+            if (count.dependsOnStoredData() && Extent.STORED_LENGTH.exceeds(count)) {
+                count = count.max(Extent.STORED_LENGTH);
+                fold = fold(options, initial, next, count);
+            }
+            if (runs > 0) {
+                budget.guards.deepeningFolds.put(options, (long) count.assumed());
+            }
+        }
+        ExpressionGrowth body = inLoop(options, input, count.assumed());
+        budget.work(body.runs * OperatorGrowth.STEPS_OF_A_CALL, "$reduce");
+        Extent last = body.with(Map.of(variable, fold.value()), 1).option(options, "in");
+        return fold.value().or(last.atMost(fold.longest()));
+    }
+
+    private Fold fold(BsonDocument options, Extent initial, UnaryOperator<Extent> next, Amount count) {
         UnaryOperator<Extent> step = value -> value.or(next.apply(value));
         Extent most = steadily(initial, step, count);
         boolean isCountable = count.dependsOnStoredData();
@@ -284,10 +305,7 @@ record ExpressionGrowth(
         if (most == null) {
             throw budget.tooLarge("a $reduce whose $$value can multiply at each step");
         }
-        ExpressionGrowth body = inLoop(options, input, count.assumed());
-        budget.work(body.runs * OperatorGrowth.STEPS_OF_A_CALL, "$reduce");
-        return most.or(
-                body.with(Map.of(variable, most), 1).option(options, "in").atMost(longest));
+        return new Fold(most, longest);
     }
 
     /** Whether a list is long only in the worst case of stored data, and longer than a guard would let it be. */

@@ -3,7 +3,9 @@ package dev.porthole.guard;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiPredicate;
 import java.util.function.BinaryOperator;
+import java.util.function.DoubleBinaryOperator;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -26,8 +28,8 @@ final class Extent {
     static final Extent STORED = opaque(
             new Amount(1, 256),
             STORED_LENGTH,
-            opaque(new Amount(1, 64), new Amount(1, 5), null, STORED_AS_TEXT),
-            STORED_AS_TEXT);
+            opaque(new Amount(1, 64), new Amount(1, 5), null, STORED_AS_TEXT, 0),
+            STORED_AS_TEXT, 0);
     static final Extent STORED_ROW = new Extent(Amount.ZERO, STORED_LENGTH, SCALAR, Map.of(), Amount.ONE, STORED);
 
     /** Its bytes as text. Of an opaque value, its bytes as anything. */
@@ -47,6 +49,10 @@ final class Extent {
     /** Any field beyond the known ones. Null where the value is opaque: only its totals are known. */
     private final @Nullable Extent other;
 
+    /** The nesting that its parts do not show: all of an opaque value's, and else what was set in arrays within arrays. */
+    private final double levels;
+
+    private final double nesting;
     private final Amount size;
     private final Amount longest;
     private final int nodes;
@@ -59,7 +65,7 @@ final class Extent {
             Map<String, Extent> fields,
             Amount otherFields,
             @Nullable Extent other) {
-        this(bytes, SCALAR_AS_TEXT, length, item, fields, otherFields, other);
+        this(bytes, SCALAR_AS_TEXT, length, item, fields, otherFields, other, 0);
     }
 
     private Extent(
@@ -69,7 +75,8 @@ final class Extent {
             @Nullable Extent item,
             Map<String, Extent> fields,
             Amount otherFields,
-            @Nullable Extent other) {
+            @Nullable Extent other, double levels) {
+        this.levels = levels;
         this.bytes = bytes;
         this.digits = digits;
         this.length = length;
@@ -81,6 +88,7 @@ final class Extent {
         Amount most = length.max(otherFields.plus(fields.size()));
         int count = 1;
         int deepest = 0;
+        double inside = 0;
         for (Map.Entry<String, Extent> field : fields.entrySet()) {
             Extent part = field.getValue().simplified();
             field.setValue(part);
@@ -88,12 +96,14 @@ final class Extent {
             most = most.max(part.longest);
             count += part.nodes;
             deepest = Math.max(deepest, part.depth);
+inside = Math.max(inside, part.nesting);
         }
         for (Extent part : new @Nullable Extent[] {this.item, this.other}) {
             if (part != null) {
                 most = most.max(part.longest);
                 count += part.nodes;
                 deepest = Math.max(deepest, part.depth);
+inside = Math.max(inside, part.nesting);
             }
         }
         Amount total = bytes.plus(VALUE_BYTES);
@@ -102,6 +112,7 @@ final class Extent {
             total = total.max(asObject.isZero() ? asObject : asObject.plus(OBJECT_BYTES))
                     .max(length.times(this.item.size).plus(VALUE_BYTES));
         }
+        this.nesting = other == null ? levels : Math.max(levels, inside + 1);
         this.size = total;
         this.longest = most;
         this.nodes = count;
@@ -109,15 +120,25 @@ final class Extent {
     }
 
     static Extent text(Amount bytes) {
-        return opaque(bytes, Amount.ZERO, null, Amount.ZERO);
+        return opaque(bytes, Amount.ZERO, null, Amount.ZERO, 0);
     }
 
     static Extent opaque(Amount bytes, Amount length, @Nullable Extent item) {
-        return opaque(bytes, length, item, SCALAR_AS_TEXT);
+        return opaque(bytes, length, item, SCALAR_AS_TEXT, item == null ? 0 : item.nesting + 1);
     }
 
-    private static Extent opaque(Amount bytes, Amount length, @Nullable Extent item, Amount digits) {
-        return new Extent(bytes, digits, length, item, Map.of(), Amount.ZERO, null);
+    private static Extent opaque(Amount bytes, Amount length, @Nullable Extent item, Amount digits, double levels) {
+        return new Extent(bytes, digits, length, item, Map.of(), Amount.ZERO, null, levels);
+    }
+
+    /** A value of which only the totals are known. */
+    static Extent totals(Amount bytes, Amount length, double nesting) {
+        return opaque(bytes, length, null, SCALAR_AS_TEXT, nesting);
+    }
+
+    /** Adds nothing but its nesting to a value that may be this one. */
+    private static Extent nested(double levels) {
+        return opaque(Amount.ZERO, Amount.ONE, null, Amount.ZERO, levels);
     }
 
     static Extent array(Amount length, Extent item) {
@@ -137,9 +158,9 @@ final class Extent {
         return new Extent(Amount.ZERO, Amount.ZERO, SCALAR, new HashMap<>(fields), Amount.ZERO, SCALAR);
     }
 
-    /** An object whose names are computed. {@code entry} bounds a name and its value. */
-    static Extent object(Amount count, Extent entry) {
-        return new Extent(Amount.ZERO, Amount.ZERO, SCALAR, Map.of(), count, entry.totals());
+    /** An object whose names are computed. {@code entry} bounds a name and its value, and {@code nesting} the value. */
+    static Extent object(Amount count, Extent entry, double nesting) {
+        return new Extent(Amount.ZERO, Amount.ZERO, SCALAR, Map.of(), count, entry.totals().withLevels(nesting));
     }
 
     /** Its bytes, with a part that is shared counted each time, as comparing or sending it would. */
@@ -192,12 +213,33 @@ final class Extent {
         return nodes;
     }
 
+    /** How many levels of arrays and objects the query can have put in it, above those of stored values. */
+    double nesting() {
+        return nesting;
+    }
+
     Extent item() {
-        return item != null ? item : length.isZero() ? SCALAR : this;
+        Extent known = knownItem();
+        return other != null && levels > 1 && !known.length.isZero() ? known.or(nested(levels - 1)) : known;
+    }
+
+    /** An item as a path sees it, which does not enter an array within an array. */
+    private Extent knownItem() {
+        return item != null ? item : anyPart();
     }
 
     private Extent other() {
-        return other != null ? other : length.isZero() ? SCALAR : this;
+        return other != null ? other : anyPart();
+    }
+
+    private Extent anyPart() {
+        return length.isZero() ? SCALAR : withLevels(Math.max(0, levels - 1));
+    }
+
+    private Extent withLevels(double count) {
+        return count == levels
+                ? this
+                : new Extent(bytes, digits, length, item, new HashMap<>(fields), otherFields, other, count);
     }
 
     private Amount otherFields() {
@@ -207,13 +249,13 @@ final class Extent {
     /** One step of a path, which passes through arrays. */
     Extent field(String name) {
         if (isListOfKnownItems()) {
-            return opaque(bytes, length, item().field(name));
+            return opaque(bytes, length, knownItem().field(name));
         }
         Extent own = fields.getOrDefault(name, other());
-        if (other == null || item() == SCALAR) {
+        if (other == null || knownItem() == SCALAR) {
             return own;
         }
-        Extent each = item().field(name);
+        Extent each = knownItem().field(name);
         // What may as well be one stored object must not grow each time that a field of it is read and set again.
         boolean mayBeOneObject = own != SCALAR && length.made() <= 1;
         return own.or(mayBeOneObject ? opaque(each.size.plus(-VALUE_BYTES), length, each) : array(length, each));
@@ -256,9 +298,12 @@ final class Extent {
 
     /** What {@code $unwind} leaves of it. */
     Extent unwound() {
-        return other == null
-                ? item().or(opaque(bytes, Amount.ZERO, null, digits))
-                : item().or(new Extent(bytes, Amount.ZERO, SCALAR, new HashMap<>(fields), otherFields, other));
+        if (other != null) {
+            return item().or(new Extent(bytes, Amount.ZERO, SCALAR, new HashMap<>(fields), otherFields, other));
+        }
+        Extent any = item().or(opaque(bytes, Amount.ZERO, null, digits, 0));
+        // An object stays as deep as it is.
+        return any.length.isZero() || levels == 0 ? any : any.or(nested(levels));
     }
 
     /** How often a projection of this row reaches the end of a path: once for each item of the arrays on the way. */
@@ -270,7 +315,7 @@ final class Extent {
     }
 
     private Amount placesInItems(String path) {
-        return other == null ? values() : places(path).max(length.times(item().placesInItems(path)));
+        return other == null ? values() : places(path).max(length.times(knownItem().placesInItems(path)));
     }
 
     /** How many values an opaque one can hold, at any depth. */
@@ -287,7 +332,7 @@ final class Extent {
         for (Extent field : fields.values()) {
             count = count.plus(field.objects());
         }
-        return count.max(length.times(item().objects()));
+        return count.max(length.times(knownItem().objects()));
     }
 
     /** Itself or any value inside it, as an object. */
@@ -297,7 +342,7 @@ final class Extent {
         }
         Extent any = new Extent(Amount.ZERO, Amount.ZERO, SCALAR, new HashMap<>(fields), otherFields, other)
                 .or(other.anyObject())
-                .or(item().anyObject());
+                .or(knownItem().anyObject());
         for (Extent field : fields.values()) {
             any = any.or(field.anyObject()).simplified();
         }
@@ -324,7 +369,7 @@ final class Extent {
                         item,
                         new HashMap<>(fields),
                         rule.apply(otherFields),
-                        other);
+                        other, levels);
     }
 
     /** Sets dotted paths, as {@code $addFields} does: in each item of an array on the way. */
@@ -359,14 +404,25 @@ final class Extent {
             count = count.max(values());
         }
         Extent object = any.with(paths);
-        boolean holdsArrays = item().length.made() > 1 || item().item().length.made() > 1;
+        boolean holdsArrays = knownItem().length.made() > 1 || knownItem().knownItem().length.made() > 1;
         Extent each = holdsArrays
-                ? object.or(item()).totals()
+                ? object.or(knownItem()).totals()
                 : new Extent(
-                        Amount.ZERO, item().length, item().item(), object.fields, object.otherFields, object.other);
+                        Amount.ZERO, knownItem().length, knownItem().knownItem(), object.fields, object.otherFields, object.other);
         // A stored parent is far more often an object than an array.
         Amount items = count.asPart().asPart().asPart();
-        return new Extent(Amount.ZERO, items, each, object.fields, object.otherFields, object.other);
+        Extent result = new Extent(Amount.ZERO, items, each, object.fields, object.otherFields, object.other);
+        if (knownItem().length.isZero()) {
+            return result;
+        }
+        // The paths are set beneath all the arrays that lie within each other.
+        boolean isOpaque = item == null || (item.other == null && item.levels > 0);
+        double beneath = isOpaque ? nesting + SCALAR.with(paths).nesting : arrayLevels() + object.nesting;
+        return result.withLevels(Math.max(levels, beneath));
+    }
+
+    private double arrayLevels() {
+        return item == null ? levels : length.isZero() ? 0 : 1 + item.arrayLevels();
     }
 
     /** As {@code $mergeObjects} gives it. */
@@ -402,58 +458,73 @@ final class Extent {
         if (another == this || (another == SCALAR && mayBeMadeScalar())) {
             return this;
         }
-        return this == SCALAR && another.mayBeMadeScalar() ? another : combine(another, Amount::max);
+        return this == SCALAR && another.mayBeMadeScalar() ? another : combine(another, Amount::max, Math::max);
     }
 
     Extent asPart() {
-        return combine(this, (amount, same) -> amount.asPart());
+        return combine(this, (amount, same) -> amount.asPart(), Math::max);
     }
 
     Extent continued(Extent before, Amount steps) {
-        return combine(before, (now, earlier) -> now.continued(earlier, steps));
+        return combine(before, (now, earlier) -> now.continued(earlier, steps),
+(now, earlier) -> now + Math.max(0, now - earlier) * steps.assumed());
     }
 
     boolean covers(Extent another) {
+        // Named fields can multiply while no count or length does.
+        return !another.size.exceeds(size) && coversParts(another, Amount::exceeds);
+    }
+
+    /** Whether no part of the other is nested deeper than the same part of this one. */
+    boolean isAsDeepAs(Extent another) {
+        return coversParts(another, (_, _) -> false);
+    }
+
+    private boolean coversParts(Extent another, BiPredicate<Amount, Amount> exceeds) {
         boolean[] exceeded = {false};
         combine(another, (mine, theirs) -> {
-            exceeded[0] |= theirs.exceeds(mine);
+            exceeded[0] |= exceeds.test(theirs, mine);
+            return mine;
+        }, (mine, theirs) -> {
+            exceeded[0] |= theirs > mine;
             return mine;
         });
-        // Named fields can multiply while no count or length does.
-        return !exceeded[0] && !another.size.exceeds(size);
+        return !exceeded[0];
     }
 
     /** The same, with nothing known of its parts. */
     Extent totals() {
-        return other == null && item == null ? this : opaque(size.plus(-VALUE_BYTES), longest, null);
+        return other == null && item == null ? this : totals(size.plus(-VALUE_BYTES), longest, nesting);
     }
 
     private Extent simplified() {
         return nodes > MAX_NODES || depth > MAX_DEPTH ? totals() : this;
     }
 
-    private Extent combine(Extent that, BinaryOperator<Amount> rule) {
+    private Extent combine(Extent that, BinaryOperator<Amount> rule, DoubleBinaryOperator nestingRule) {
         if (this == SCALAR && that == SCALAR) {
             return SCALAR;
         }
         Amount bothBytes = rule.apply(bytes, that.bytes);
         Amount bothDigits = rule.apply(digits, that.digits);
         Amount bothLengths = rule.apply(length, that.length);
+        double bothNestings = nestingRule.applyAsDouble(nesting, that.nesting);
         if (other == null && that.other == null) {
             boolean hasItem = item != null || that.item != null;
-            return opaque(bothBytes, bothLengths, hasItem ? item().combine(that.item(), rule) : null, bothDigits);
+            return opaque(bothBytes, bothLengths, hasItem ? knownItem().combine(that.knownItem(), rule, nestingRule) : null, bothDigits, bothNestings);
         }
         Map<String, Extent> both = new HashMap<>();
         fields.forEach((name, field) ->
-                both.put(name, field.combine(that.fields.getOrDefault(name, that.other()), rule)));
-        that.fields.forEach((name, field) -> both.computeIfAbsent(name, _ -> other().combine(field, rule)));
+                both.put(name, field.combine(that.fields.getOrDefault(name, that.other()), rule, nestingRule)));
+        that.fields.forEach((name, field) -> both.computeIfAbsent(name, _ -> other().combine(field, rule, nestingRule)));
         return new Extent(
                 bothBytes,
                 bothDigits,
                 bothLengths,
-                item().combine(that.item(), rule),
+                knownItem().combine(that.knownItem(), rule, nestingRule),
                 both,
                 rule.apply(otherFields(), that.otherFields()),
-                other().combine(that.other(), rule));
+                other().combine(that.other(), rule, nestingRule),
+nestingRule.applyAsDouble(other == null ? 0 : levels, that.other == null ? 0 : that.levels));
     }
 }

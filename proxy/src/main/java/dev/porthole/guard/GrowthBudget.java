@@ -16,6 +16,9 @@ final class GrowthBudget {
 
     static final long MAX_ROWS = 1_000_000;
 
+    /** As deep as MongoDB stores a document. It walks values by recursion, and dies of one that is far deeper. */
+    private static final int MAX_NESTING = 180;
+
     /** MongoDB itself holds a {@code $densify} to this. */
     static final int MAX_DENSE_ROWS = 500_000;
 
@@ -84,6 +87,9 @@ final class GrowthBudget {
         spendEffort(value.nodes());
         if (value.size().assumed() > MAX_BYTES) {
             throw tooLarge(maker);
+        } else if (value.nesting() > MAX_NESTING) {
+            throw new Refusal(at, "With " + maker + ", the query could nest a value more than " + MAX_NESTING
+                    + " levels deep. Collect values in one list, and not each inside the last.");
         }
         return value;
     }

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.bson.BsonDocument;
 
@@ -16,6 +17,9 @@ final class GrowthGuards {
 
     /** The options of each {@code $reduce} whose value must be held to that length. */
     final Set<BsonDocument> folds = Collections.newSetFromMap(new IdentityHashMap<>());
+
+    /** The options of each {@code $reduce} that nests its value deeper at each step, and the most steps it may take. */
+    final Map<BsonDocument, Long> deepeningFolds = new IdentityHashMap<>();
 
     /** The calls that must be held to {@link GrowthBudget#MAX_REPLACED_BYTES}. */
     final Set<BsonDocument> replacements = Collections.newSetFromMap(new IdentityHashMap<>());
@@ -30,6 +34,7 @@ final class GrowthGuards {
     void write(int computedLength) {
         ranges.forEach(range -> LengthGuard.limitRange(range, computedLength));
         folds.forEach(fold -> LengthGuard.limitFold(fold, computedLength));
+        deepeningFolds.forEach(LengthGuard::limitSteps);
         replacements.forEach(call -> LengthGuard.limitReplacement(call, GrowthBudget.MAX_REPLACED_BYTES));
         insertions.reversed().forEach(each -> each.steps().addAll(each.position(), each.guard()));
     }

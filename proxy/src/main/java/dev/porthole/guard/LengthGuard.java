@@ -24,7 +24,7 @@ final class LengthGuard {
     private static final int CONVERSION_FAILURE = 241;
 
     private static final Pattern MARK =
-            Pattern.compile("'porthole:(\\$(?:range|densify|reduce|replaceAll)):(\\d{1,9})'");
+            Pattern.compile("'porthole:(\\$(?:range|densify|reduce|replaceAll)|steps):(\\d{1,9})'");
 
     private LengthGuard() {}
 
@@ -54,6 +54,14 @@ final class LengthGuard {
     /** Tests what each step of a fold gives, in place. A {@code $reduce} already stands behind the barrier. */
     static void limitFold(BsonDocument options, long most) {
         options.put("in", counted(options.get("in", Bson.ZERO), "$reduce", most));
+    }
+
+    /** Tests the input of a fold, in place. */
+    static void limitSteps(BsonDocument options, long most) {
+        BsonString input = text("$$counted");
+        BsonValue tooLong = call("$gt", cond(Bson.isArray(input), doc("$size", input), Bson.ZERO), new BsonInt64(most));
+        BsonValue checked = cond(failIf(tooLong, "steps", most), Bson.ZERO, input);
+        options.put("input", Bson.let("counted", options.get("input", Bson.ZERO), checked));
     }
 
     /** Changes the call in place. It too can throw anyway. */
@@ -99,13 +107,14 @@ final class LengthGuard {
 
     /** Null unless the error is about a length. The text of a scope that can throw may be a hidden value's. */
     static @Nullable String explain(ServerError error, CheckedQuery query) {
-
         Matcher mark = MARK.matcher(error.text());
         if (error.code() != CONVERSION_FAILURE || query.scopeMayThrow() || !mark.find()) {
             return null;
         }
         String limit = mark.group(1) + " would have more than " + mark.group(2);
         return switch (mark.group(1)) {
+            case "steps" -> "A $reduce that can nest its $$value deeper at each step would take more than " + mark.group(2)
+                    + " steps, which is the most for this query. Collect the values in one list.";
             case "$replaceAll" -> "A text made by " + limit + " bytes, which is the most for this query.";
             case "$reduce" ->
                 "A value made by " + limit + " items, fields or bytes of text, which is the most for this query.";

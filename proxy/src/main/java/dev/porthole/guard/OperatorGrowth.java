@@ -75,7 +75,8 @@ record OperatorGrowth(Extent result, double steps, boolean builds) {
             case "$arrayToObject" ->
                 builds(Extent.object(
                         first.length(),
-                        first.item().length().isZero() ? first.item().anyField() : first.item()));
+                        first.item().length().isZero() ? first.item().anyField() : first.item(),
+Math.max(0, first.item().nesting() - 1)));
             case "$concat" -> {
                 Amount bytes = arguments.stream().map(Extent::textBytes).reduce(Amount.ZERO, Amount::plus);
                 yield builds(Extent.text(bytes), bytes.assumed() / 8);
@@ -109,7 +110,7 @@ record OperatorGrowth(Extent result, double steps, boolean builds) {
                 boolean dear = operator.nature() == Nature.THROWS || name.startsWith("$date") || DEAR.contains(name);
                 yield shape != null && shape.isSingle() && shape.type() != FieldType.STRING
                         ? picks(Extent.SCALAR, read + (dear ? STEPS_OF_A_DEAR_CALL : 0))
-                        : builds(decoded(all), sorted);
+                        : builds(decoded(all, any(arguments)), sorted);
             }
         };
     }
@@ -220,10 +221,10 @@ record OperatorGrowth(Extent result, double steps, boolean builds) {
         }
         return type.equals("string") && !options.containsKey("format")
                 ? Extent.text(input.printedBytes())
-                : decoded(input.size());
+                : decoded(input.size(), input);
     }
 
-    private static Extent decoded(Amount bytes) {
-        return Extent.opaque(bytes.times(Extent.VALUE_BYTES), bytes.asPart(), null);
+    private static Extent decoded(Amount bytes, Extent input) {
+        return Extent.totals(bytes.times(Extent.VALUE_BYTES), bytes.asPart(), input.nesting() + 1);
     }
 }
