@@ -48,7 +48,7 @@ record AccumulatorGrowth(BsonDocument call, ExpressionGrowth expressions) {
     }
 
     double argumentBytes() {
-        return argument(expressions.repeated(0)).size().made();
+        return argument(expressions.repeated(Amount.ZERO)).size().made();
     }
 
     double sortKeyBytes() {

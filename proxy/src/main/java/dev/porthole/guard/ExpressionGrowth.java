@@ -19,9 +19,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param row the document that field paths read
  * @param runs how often it is evaluated for one row; zero in a trial, which is not charged
+ * @param madeRuns the same where each stored array has one item
  */
 record ExpressionGrowth(
-        GrowthBudget budget, Extent row, @Nullable Binding variables, double runs) {
+        GrowthBudget budget, Extent row, @Nullable Binding variables, double runs, double madeRuns) {
     /** A fold that grows faster than by a fixed amount is followed step by step, up to this many. */
     private static final int MAX_FOLLOWED = 64;
 
@@ -36,26 +37,26 @@ record ExpressionGrowth(
     private record Fold(Extent value, double longest) {}
 
     ExpressionGrowth on(Extent otherRow) {
-        return new ExpressionGrowth(budget, otherRow, variables, runs);
+        return new ExpressionGrowth(budget, otherRow, variables, runs, madeRuns);
     }
 
     /** For an expression that MongoDB evaluates so many times for one row. */
-    ExpressionGrowth repeated(double times) {
-        return new ExpressionGrowth(budget, row, variables, runs * times);
+    ExpressionGrowth repeated(Amount times) {
+        return new ExpressionGrowth(budget, row, variables, runs * times.assumed(), madeRuns * times.made());
     }
 
     /** For {@code $redact}, where a field path starts at each object of the row in turn. */
     ExpressionGrowth onEachObject() {
-        return with(Map.of("ROOT", row), Math.max(1, row.objects().assumed())).on(row.anyObject());
+        return with(Map.of("ROOT", row)).repeated(row.objects().max(Amount.ONE)).on(row.anyObject());
     }
 
     /** With the variables of a {@code $let} or a {@code $lookup}. */
     ExpressionGrowth binding(BsonDocument definitions) {
-        return with(fields(definitions), 1);
+        return with(fields(definitions));
     }
 
-    private ExpressionGrowth with(Map<String, Extent> values, double times) {
-        return new ExpressionGrowth(budget, row, new Binding(values, variables), runs * times);
+    private ExpressionGrowth with(Map<String, Extent> values) {
+        return new ExpressionGrowth(budget, row, new Binding(values, variables), runs, madeRuns);
     }
 
     Extent of(BsonValue expression) {
@@ -183,6 +184,7 @@ record ExpressionGrowth(
         }
         OperatorGrowth growth = OperatorGrowth.of(name, operator, operand, arguments);
         budget.work(runs * growth.steps(), name);
+        budget.backtrack(madeRuns * growth.backtracking(), name);
         return growth.builds() ? allocated(growth.result(), name) : growth.result();
     }
 
@@ -236,9 +238,9 @@ record ExpressionGrowth(
         return options.get(key) instanceof BsonString name ? name.getValue() : byDefault;
     }
 
-    private ExpressionGrowth inLoop(BsonDocument options, Extent input, double times) {
-        return with(Map.of(name(options, "arrayIndexAs", "IDX"), Extent.SCALAR), 1)
-                .with(Map.of(name(options, "as", "this"), input.item()), runs == 0 ? 0 : times);
+    private ExpressionGrowth inLoop(BsonDocument options, Extent input, Amount times) {
+        return with(Map.of(name(options, "arrayIndexAs", "IDX"), Extent.SCALAR))
+                .with(Map.of(name(options, "as", "this"), input.item())).repeated(runs == 0 ? Amount.ZERO : times);
     }
 
     private Extent each(String name, BsonDocument options) {
@@ -246,7 +248,7 @@ record ExpressionGrowth(
         option(options, "limit");
         // MongoDB computes the constants of a body even if it never runs.
         ExpressionGrowth body =
-                inLoop(options, input, Math.max(1, input.length().assumed()));
+                inLoop(options, input, input.length().max(Amount.ONE));
         budget.work(body.runs * OperatorGrowth.STEPS_OF_A_CALL, name);
         if (name.equals("$filter")) {
             body.option(options, "cond");
@@ -260,9 +262,9 @@ record ExpressionGrowth(
         Extent initial = option(options, "initialValue");
         Amount count = input.length().max(Amount.ONE);
         String variable = name(options, "valueAs", "value");
-        ExpressionGrowth trial = inLoop(options, input, 0);
+        ExpressionGrowth trial = inLoop(options, input, Amount.ZERO);
         UnaryOperator<Extent> next =
-                value -> trial.with(Map.of(variable, value), 1).option(options, "in");
+                value -> trial.with(Map.of(variable, value)).option(options, "in");
         Fold fold = fold(options, initial, next, count);
         if (!fold.value().isAsDeepAs(next.apply(fold.value()).atMost(fold.longest()))) {
             // Its depth is bounded only by its steps, and a stored array can be longer than is assumed.
@@ -274,9 +276,9 @@ record ExpressionGrowth(
                 budget.guards.deepeningFolds.put(options, (long) count.assumed());
             }
         }
-        ExpressionGrowth body = inLoop(options, input, count.assumed());
+        ExpressionGrowth body = inLoop(options, input, count);
         budget.work(body.runs * OperatorGrowth.STEPS_OF_A_CALL, "$reduce");
-        Extent last = body.with(Map.of(variable, fold.value()), 1).option(options, "in");
+        Extent last = body.with(Map.of(variable, fold.value())).option(options, "in");
         return fold.value().or(last.atMost(fold.longest()));
     }
 

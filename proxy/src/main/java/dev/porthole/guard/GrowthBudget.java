@@ -36,6 +36,9 @@ final class GrowthBudget {
     /** The rows made out of one share the steps of so many. */
     private static final int ROWS_OF_FULL_WORK = 4;
 
+    /** Enough for one on each generated row. */
+    private static final int MAX_RUNAWAY_SEARCHES = ROWS_BETWEEN_DEADLINES / ROWS_OF_FULL_WORK;
+
     /** The most that replacements may make of stored text, where the worst case is longer. */
     static final int MAX_REPLACED_BYTES = 1_000_000;
 
@@ -56,6 +59,7 @@ final class GrowthBudget {
     private boolean leansOnComputedLength;
     private double bytes;
     private double steps;
+    private double backtracking;
     private long effort;
 
     GrowthBudget(int computedLength, long effortSoFar, Location at) {
@@ -130,6 +134,15 @@ final class GrowthBudget {
         steps += Double.isNaN(amount) ? 0 : amount * weightOfAStep;
         if (steps > MAX_STEPS) {
             throw new Refusal(at, "With " + maker + ", the query could compute for too long on one row." + ADVICE);
+        }
+    }
+
+    /** Has a budget of its own, since ordinary patterns count at a worst case that they hardly meet. */
+    void backtrack(double amount, String maker) {
+        backtracking += Double.isNaN(amount) ? 0 : amount * weightOfAStep;
+        if (backtracking > MAX_RUNAWAY_SEARCHES * Backtracking.RUNAWAY_STEPS) {
+            throw new Refusal(at, "With " + maker + ", the query could compute for too long on one row. Use a constant"
+                    + " pattern with fewer repeats and choices, such as \"one|two\", or try it fewer times.");
         }
     }
 

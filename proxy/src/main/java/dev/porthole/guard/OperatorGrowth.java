@@ -19,14 +19,15 @@ import org.jspecify.annotations.Nullable;
  *
  * @param steps its work
  * @param builds whether the result takes new memory
+ * @param backtracking the work of its pattern on any text
  */
-record OperatorGrowth(Extent result, double steps, boolean builds) {
+record OperatorGrowth(Extent result, double steps, boolean builds, double backtracking) {
     static final int STEPS_OF_A_CALL = 40;
 
     /** Time zones, patterns and the functions of decimals take microseconds. */
     private static final int STEPS_OF_A_DEAR_CALL = 1000;
 
-    private static final int STEPS_TO_SORT_A_BYTE = 16;
+    static final int STEPS_TO_SORT_A_BYTE = 16;
     private static final int STEPS_TO_SORT_AN_ITEM = 4000;
     private static final Amount NAME_OF_A_TYPE = Amount.of("timestamp".length());
     private static final Set<String> DEAR = Set.of("$exp", "$ln", "$log10", "$sqrt", "$mod", "$toDate");
@@ -116,11 +117,11 @@ Math.max(0, first.item().nesting() - 1)));
     }
 
     private static OperatorGrowth picks(Extent result, double steps) {
-        return new OperatorGrowth(result, steps, false);
+        return new OperatorGrowth(result, steps, false, 0);
     }
 
     private static OperatorGrowth builds(Extent result, double steps) {
-        return new OperatorGrowth(result, steps, true);
+        return new OperatorGrowth(result, steps, true, 0);
     }
 
     private static OperatorGrowth builds(Extent result) {
@@ -207,11 +208,12 @@ Math.max(0, first.item().nesting() - 1)));
         Extent piece = Extent.text(input);
         Extent match =
                 Extent.object(Map.of("match", piece, "idx", Extent.SCALAR, "captures", Extent.array(groups, piece)));
-        return switch (name) {
+        OperatorGrowth growth = switch (name) {
             case "$regexMatch" -> picks(Extent.SCALAR, steps);
             case "$regexFind" -> builds(match, steps);
             default -> builds(Extent.array(input.asPart().plus(1), match.asPart()), steps);
         };
+        return new OperatorGrowth(growth.result, steps, growth.builds, isStored ? 0 : Backtracking.stepsOnAnyText(pattern));
     }
 
     private static Extent converted(BsonDocument options, Extent input) {

@@ -78,7 +78,7 @@ final class PipelineGrowth {
             int length = COMPUTED_LENGTHS[attempt];
             GrowthBudget budget = new GrowthBudget(length, effort, at);
             try {
-                new PipelineGrowth(steps, new ExpressionGrowth(budget, Extent.STORED_ROW, null, 1), 1)
+                new PipelineGrowth(steps, new ExpressionGrowth(budget, Extent.STORED_ROW, null, 1, 1), 1)
                         .follow();
             } catch (Refusal refusal) {
                 if (!budget.isWorthRetrying() || attempt == COMPUTED_LENGTHS.length - 1) {
@@ -158,12 +158,12 @@ final class PipelineGrowth {
     }
 
     /** Charges the way along a path, and tells how often its end is reached. */
-    private double walk(String path) {
+    private Amount walk(String path) {
         Amount places = row().places(path);
         budget.spendEffort(
                 path.contains(".") ? row().field(FieldPaths.root(path)).nodes() : 0);
         budget.work((places.made() - 1) * OperatorGrowth.STEPS_OF_A_CALL, "a path through a generated list");
-        return places.assumed();
+        return places;
     }
 
     private Extent computedAt(String path, BsonValue expression) {
@@ -172,7 +172,7 @@ final class PipelineGrowth {
 
     /** What is only passed on grows with the lists in it, and no faster. Anything else counts in full. */
     private Extent leanOf(BsonValue expression) {
-        ExpressionGrowth trial = expressions.repeated(0);
+        ExpressionGrowth trial = expressions.repeated(Amount.ZERO);
         if (expression instanceof BsonDocument object && !Bson.isOperator(object)) {
             Map<String, Extent> fields = new HashMap<>();
             object.forEach((name, value) -> fields.put(name, leanOf(value)));
