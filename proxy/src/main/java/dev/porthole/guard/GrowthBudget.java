@@ -4,7 +4,7 @@ import dev.porthole.command.Location;
 import dev.porthole.command.Refusal;
 import java.util.Collections;
 import java.util.IdentityHashMap;
-import java.util.Set;
+import java.util.Optional;
 import org.bson.BsonDocument;
 
 /** What one row of a query may cost MongoDB, and how much of that one pass over the query has used. */
@@ -48,12 +48,15 @@ final class GrowthBudget {
     private static final String ADVICE = " Use a shorter $range, fewer loops inside each other, and no value that is"
             + " repeated within itself again and again.";
 
-    /** The most items of a list whose length is known only when the query runs. */
-    private final int computedLength;
+    /** The most items of a list whose length is known only when the query runs, in the order in which they are tried. */
+    private static final int[] COMPUTED_LENGTHS = {MAX_DENSE_ROWS, 100_000, 30_000, 10_000, 3000, 1000, 300, 100, 30, 10};
 
     final GrowthGuards guards = new GrowthGuards();
 
     private final Location at;
+    private final int attempt;
+    private final boolean countsDenseRows;
+    private boolean couldCountDenseRows;
     private double heldBytes;
     private double weightOfAStep = 1;
     private boolean leansOnComputedLength;
@@ -62,29 +65,41 @@ final class GrowthBudget {
     private double backtracking;
     private long effort;
 
-    GrowthBudget(int computedLength, long effortSoFar, Location at) {
-        this.computedLength = computedLength;
+    private GrowthBudget(int attempt, boolean countsDenseRows, long effortSoFar, Location at) {
+        this.attempt = attempt;
+        this.countsDenseRows = countsDenseRows;
         this.effort = effortSoFar;
         this.at = at;
     }
 
+    static GrowthBudget first(Location at) {
+        return new GrowthBudget(0, false, 0, at);
+    }
+
+    /** A new budget with tighter guards, if the query might pass with one. */
+    Optional<GrowthBudget> stricter() {
+        if (!leansOnComputedLength || effort > MAX_EFFORT) {
+            return Optional.empty();
+        } else if (attempt + 1 < COMPUTED_LENGTHS.length) {
+            return Optional.of(new GrowthBudget(attempt + 1, countsDenseRows, effort, at));
+        }
+        // The count takes in stored rows as well, so it is the last resort.
+        return couldCountDenseRows ? Optional.of(new GrowthBudget(1, true, effort, at)) : Optional.empty();
+    }
+
     Amount computedLength() {
         leansOnComputedLength = true;
-        return Amount.of(computedLength);
+        return Amount.of(COMPUTED_LENGTHS[attempt]);
     }
 
-    /** Whether a {@code $densify} can add more rows than the computed length. */
-    boolean isShortened() {
-        return computedLength < MAX_DENSE_ROWS;
+    /** Whether a guard is to count all rows that leave a {@code $densify}, and not only those that a list gathers. */
+    boolean countsDenseRows() {
+        couldCountDenseRows = !countsDenseRows;
+        return countsDenseRows;
     }
 
-    /** Whether the query might pass with a shorter computed length. */
-    boolean isWorthRetrying() {
-        return leansOnComputedLength && effort <= MAX_EFFORT;
-    }
-
-    long effort() {
-        return effort;
+    void writeGuards() {
+        guards.write(COMPUTED_LENGTHS[attempt]);
     }
 
     Extent admit(Extent value, String maker) {
@@ -154,6 +169,10 @@ final class GrowthBudget {
                             + " fewer or shorter generated lists.");
         }
         return rows;
+    }
+
+    Refusal refusal(String message) {
+        return new Refusal(at, message);
     }
 
     Refusal tooLarge(String maker) {

@@ -24,7 +24,9 @@ final class LengthGuard {
     private static final int CONVERSION_FAILURE = 241;
 
     private static final Pattern MARK =
-            Pattern.compile("'porthole:(\\$(?:range|densify|reduce|replaceAll)|steps):(\\d{1,9})'");
+            Pattern.compile("'porthole:(\\$(?:range|densify|reduce|replaceAll)|steps|rows|dates):(\\d{1,9})'");
+
+    private static final String ROWS = "__portholeRows";
 
     private LengthGuard() {}
 
@@ -87,16 +89,32 @@ final class LengthGuard {
 
     /** A filter that passes every row, unless the field gathers too many of the rows that {@code $densify} made. */
     static Step limitGathered(String path, long most) {
-        return passUnless(call("$gt", parts(text("$" + path)), new BsonInt64(most)), most);
+        return passUnless(call("$gt", parts(text("$" + path)), new BsonInt64(most)), "$densify", most);
     }
 
     /** The same for rows that lie in lists within the field, and so are told by their bytes. */
     static Step limitGatheredBytes(String path, long bytes, long most) {
-        return passUnless(call("$gt", doc("$bsonSize", doc("all", text("$" + path))), new BsonInt64(bytes)), most);
+        return passUnless(call("$gt", doc("$bsonSize", doc("all", text("$" + path))), new BsonInt64(bytes)), "$densify", most);
     }
 
-    private static Step passUnless(BsonValue tooLong, long most) {
-        BsonValue passes = call("$not", failIf(tooLong, "$densify", most));
+    /** Steps that pass every row in its order, unless there are too many. */
+    static List<Step> limitRows(long most) {
+        BsonDocument count = doc("$setWindowFields", doc("output", doc(ROWS, doc("$sum", Bson.ONE))));
+        return List.of(
+                new Step.Plain(count, Step.Flow.EACH, Hazard.THROWS),
+                passUnless(call("$gt", text("$" + ROWS), new BsonInt64(most)), "rows", most),
+                new Step.Plain(doc("$unset", text(ROWS)), Step.Flow.EACH, Hazard.THROWS));
+    }
+
+    /** A filter that passes every row, unless the field holds a date that a {@code $densify} would take long to reach. */
+    static Step limitDates(String path) {
+        BsonString date = text("$" + path);
+        BsonValue isFar = call("$or", call("$lt", date, DenseRange.EARLIEST), call("$gt", date, DenseRange.LATEST));
+        return passUnless(call("$and", Bson.hasType(date, "date"), isFar), "dates", 0);
+    }
+
+    private static Step passUnless(BsonValue tooLong, String maker, long most) {
+        BsonValue passes = call("$not", failIf(tooLong, maker, most));
         return new Step.Match(List.of(new Step.Condition(doc("$expr", passes), Hazard.THROWS, false)));
     }
 
@@ -115,6 +133,9 @@ final class LengthGuard {
         return switch (mark.group(1)) {
             case "steps" -> "A $reduce that can nest its $$value deeper at each step would take more than " + mark.group(2)
                     + " steps, which is the most for this query. Collect the values in one list.";
+            case "rows" -> "$densify would give more than " + mark.group(2)
+                    + " rows, which is the most for this query. Narrow its bounds, or take a larger step.";
+            case "dates" -> "$densify by month, quarter or year met a date outside the years 0 to 9999. Filter such dates out first.";
             case "$replaceAll" -> "A text made by " + limit + " bytes, which is the most for this query.";
             case "$reduce" ->
                 "A value made by " + limit + " items, fields or bytes of text, which is the most for this query.";

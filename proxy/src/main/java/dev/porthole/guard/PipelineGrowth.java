@@ -24,8 +24,6 @@ import org.jspecify.annotations.Nullable;
  * that is known only when the query runs gets the most that the budget allows, and a {@link LengthGuard}.
  */
 final class PipelineGrowth {
-    private static final int[] COMPUTED_LENGTHS = {GrowthBudget.MAX_DENSE_ROWS, 100_000, 30_000, 10_000, 3000, 1000, 300, 100, 30, 10};
-
     /** What a group takes in memory beyond its values. */
     private static final int GROUP_BYTES = 64;
 
@@ -73,22 +71,15 @@ final class PipelineGrowth {
 
     /** Refuses the query, or adds to its steps the guards that it needs. */
     static void bound(List<Step> steps, Location at) {
-        long effort = 0;
-        for (int attempt = 0; ; attempt++) {
-            int length = COMPUTED_LENGTHS[attempt];
-            GrowthBudget budget = new GrowthBudget(length, effort, at);
+        GrowthBudget budget = GrowthBudget.first(at);
+        while (true) {
             try {
-                new PipelineGrowth(steps, new ExpressionGrowth(budget, Extent.STORED_ROW, null, 1, 1), 1)
-                        .follow();
+                new PipelineGrowth(steps, new ExpressionGrowth(budget, Extent.STORED_ROW, null, 1, 1), 1).follow();
+                budget.writeGuards();
+                return;
             } catch (Refusal refusal) {
-                if (!budget.isWorthRetrying() || attempt == COMPUTED_LENGTHS.length - 1) {
-                    throw refusal;
-                }
-                effort = budget.effort();
-                continue;
+                budget = budget.stricter().orElseThrow(() -> refusal);
             }
-            budget.guards.write(length);
-            return;
         }
     }
 
@@ -231,15 +222,7 @@ final class PipelineGrowth {
                 group(name, key, options.getDocument("output", new BsonDocument()));
             }
             case "$setWindowFields", "$fill" -> window(name, body.asDocument());
-            case "$densify" -> {
-                // It sorts its input, and its own numbers are not stored ones.
-                holdRows(rows.passing(), name);
-                RowCount added = new RowCount(budget.computedLength().made(), GrowthBudget.MAX_DENSE_ROWS, budget.isShortened());
-                rows = budget.requireRows(rows.plus(added), name);
-                regrouping = Regrouping.NONE;
-                String field = body.asDocument().getString("field").getValue();
-                become(row().replacing(field, row().at(field).or(Extent.SCALAR)), name);
-            }
+            case "$densify" -> densify(new DenseRange(body.asDocument()));
             case "$limit" -> rows = rows.atMost(Math.max(1, limitAt(index)));
             case "$sample" -> holdRows(rows.passing(), name);
             case "$unset" ->
@@ -285,6 +268,34 @@ final class PipelineGrowth {
         Extent leanAfter = lean != null && leanValues.size() == computed.size() ? lean.with(leanValues) : null;
         write(computed, name);
         lean = leanAfter;
+    }
+
+    private void densify(DenseRange range) {
+        String name = "$densify";
+        String field = range.field();
+        if (range.walksToEachDate()) {
+            if (range.hasFarBound()) {
+                throw budget.refusal("With $densify, the query could compute for too long. Keep its bounds within the years 0 to 9999.");
+            }
+            budget.guards.insert(steps, index, List.of(LengthGuard.limitDates(field)));
+        }
+        // It sorts its input, and its own numbers are not stored ones.
+        holdRows(rows.passing(), name);
+        regrouping = Regrouping.NONE;
+        become(row().replacing(field, row().at(field).or(Extent.SCALAR)), name);
+        double added = range.addedTo(rows.passing());
+        double allowed = budget.computedLength().made();
+        if (added <= allowed) {
+            rows = rows.plus(RowCount.exactly(added));
+        } else if (budget.countsDenseRows()) {
+            // Counting them holds them all, but only once.
+            holdRows(rows.passing() + added, name);
+            rows = RowCount.exactly(rows.gathered() + allowed);
+            guardAfter(LengthGuard.limitRows((long) rows.gathered()));
+        } else {
+            rows = rows.plus(new RowCount(allowed, added, true));
+        }
+        budget.requireRows(rows, name);
     }
 
     private void unwind(BsonDocument options) {
