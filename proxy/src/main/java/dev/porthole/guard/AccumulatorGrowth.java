@@ -15,7 +15,6 @@ record AccumulatorGrowth(BsonDocument call, ExpressionGrowth expressions) {
     private static final Set<String> PICKING =
             Set.of("$min", "$max", "$first", "$last", "$top", "$bottom", "$locf", "$shift");
 
-
     /** @param gathered how many rows it takes in, given the most that it asks for */
     Extent result(DoubleFunction<Amount> gathered) {
         Extent value = argument(expressions);
@@ -24,7 +23,9 @@ record AccumulatorGrowth(BsonDocument call, ExpressionGrowth expressions) {
             case "$push", "$addToSet", "$maxN", "$minN", "$firstN", "$lastN", "$topN", "$bottomN" ->
                 Extent.array(gathered.apply(most), value.asPart());
             case "$concatArrays", "$setUnion" ->
-                Extent.array(gathered.apply(most).times(value.length().asPart()), value.item().asPart());
+                Extent.array(
+                        gathered.apply(most).times(value.length().asPart()),
+                        value.item().asPart());
             case "$mergeObjects" -> value.asPart().merged(gathered.apply(most));
             case "$percentile" -> Extent.array(value.length(), Extent.SCALAR);
             default -> picksOneRow() ? value : Extent.SCALAR;
@@ -40,7 +41,8 @@ record AccumulatorGrowth(BsonDocument call, ExpressionGrowth expressions) {
                 && window.get("documents") instanceof BsonArray bounds
                 && bounds.size() == 2) {
             return bounds.stream()
-                            .mapToDouble(bound -> bound.equals(Bson.text("current")) ? 0 : OperatorGrowth.countOf(bound))
+                            .mapToDouble(
+                                    bound -> bound.equals(Bson.text("current")) ? 0 : OperatorGrowth.countOf(bound))
                             .sum()
                     + 1;
         }
@@ -60,7 +62,10 @@ record AccumulatorGrowth(BsonDocument call, ExpressionGrowth expressions) {
     }
 
     private String function() {
-        return call.keySet().stream().filter(key -> key.startsWith("$")).findFirst().orElseThrow();
+        return call.keySet().stream()
+                .filter(key -> key.startsWith("$"))
+                .findFirst()
+                .orElseThrow();
     }
 
     /** Its named options, or else its operand as the input. */

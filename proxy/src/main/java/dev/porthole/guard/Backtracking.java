@@ -1,6 +1,10 @@
 package dev.porthole.guard;
 
+import dev.porthole.command.Bson;
+import org.bson.BsonDocument;
 import org.bson.BsonRegularExpression;
+import org.bson.BsonString;
+import org.bson.BsonValue;
 import org.jspecify.annotations.Nullable;
 
 /** Estimates the work of a pattern, whose ways to fail grow with the text and with the pattern itself. */
@@ -21,6 +25,18 @@ final class Backtracking {
 
     private Backtracking() {}
 
+    /** A constant pattern under the options of its call. Computed ones may hold the flag that changes how it reads. */
+    static @Nullable BsonRegularExpression pattern(BsonValue regex, BsonDocument call) {
+        BsonValue flags = call.get("options", Bson.text(""));
+        boolean isComputed = flags instanceof BsonString text ? text.getValue().startsWith("$") : flags.isDocument();
+        return Patterns.of(Bson.doc("$regex", regex).append("$options", isComputed ? Bson.text("x") : flags));
+    }
+
+    /** A stored pattern was not chosen to fit the text. */
+    static boolean isStored(Extent pattern) {
+        return pattern.textBytes().made() <= 1;
+    }
+
     /**
      * On text that the query makes itself, and so can fit to the pattern's worst case.
      *
@@ -31,7 +47,8 @@ final class Backtracking {
             return length;
         }
         double unknown = Math.pow(2, length);
-        double ways = pattern == null ? unknown : PatternWays.of(pattern, length).orElse(unknown);
+        double ways =
+                pattern == null ? unknown : PatternWays.of(pattern, length).orElse(unknown);
         return STEPS_OF_A_WAY * Math.min(MOST_WAYS, ways) * Math.max(1, length - SHORT_TEXT);
     }
 

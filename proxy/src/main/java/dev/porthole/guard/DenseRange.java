@@ -15,9 +15,11 @@ import org.bson.BsonValue;
 /** What the options of a checked {@code $densify} tell of its work. */
 record DenseRange(BsonDocument options) {
     /** The start of the year 0 and of the year 10000, between which MongoDB counts months in well under a second. */
-    static final BsonDateTime EARLIEST = new BsonDateTime(Instant.parse("0000-01-01T00:00:00Z").toEpochMilli());
+    static final BsonDateTime EARLIEST =
+            new BsonDateTime(Instant.parse("0000-01-01T00:00:00Z").toEpochMilli());
 
-    static final BsonDateTime LATEST = new BsonDateTime(Instant.parse("+10000-01-01T00:00:00Z").toEpochMilli());
+    static final BsonDateTime LATEST =
+            new BsonDateTime(Instant.parse("+10000-01-01T00:00:00Z").toEpochMilli());
 
     /** Beside a bound that is so many steps large, adding a step may be lost to rounding, and never reach the end. */
     private static final double MOST_EXACT_STEPS = 1e13;

@@ -31,7 +31,11 @@ record ExpressionGrowth(
     /** Trials are what can repeat, so they use up the check's own effort sooner. */
     private static final int EFFORT_IN_A_TRIAL = 12;
 
-    record Binding(Map<String, Extent> values, @Nullable Binding outer) {}
+    /** @param spellings the texts that its one variable can hold, or none where they are not known */
+    record Binding(
+            Map<String, Extent> values,
+            List<String> spellings,
+            @Nullable Binding outer) {}
 
     /** A bound on the value of a {@code $reduce} at each step, and the length that a guard holds it to. */
     private record Fold(Extent value, double longest) {}
@@ -56,7 +60,11 @@ record ExpressionGrowth(
     }
 
     private ExpressionGrowth with(Map<String, Extent> values) {
-        return new ExpressionGrowth(budget, row, new Binding(values, variables), runs, madeRuns);
+        return with(values, List.of());
+    }
+
+    private ExpressionGrowth with(Map<String, Extent> values, List<String> spellings) {
+        return new ExpressionGrowth(budget, row, new Binding(values, spellings, variables), runs, madeRuns);
     }
 
     Extent of(BsonValue expression) {
@@ -184,8 +192,34 @@ record ExpressionGrowth(
         }
         OperatorGrowth growth = OperatorGrowth.of(name, operator, operand, arguments);
         budget.work(runs * growth.steps(), name);
-        budget.backtrack(madeRuns * growth.backtracking(), name);
+        if (signature.required().contains("regex")) {
+            budget.backtrack(madeRuns * backtracking(operand.asDocument(), arguments.get(1)), name);
+        }
         return growth.builds() ? allocated(growth.result(), name) : growth.result();
+    }
+
+    /** The work on any text of the worst pattern that the call can have. */
+    private double backtracking(BsonDocument options, Extent extent) {
+        BsonValue regex = options.get("regex", Bson.ZERO);
+        if (regex.isRegularExpression()) {
+            budget.spendEffort(regex.asRegularExpression().getPattern().length());
+            return Backtracking.stepsOnAnyText(Backtracking.pattern(regex, options));
+        }
+        List<String> texts = Spellings.of(regex, this::spellings, budget);
+        budget.spendEffort(Spellings.characters(texts));
+        return texts.stream()
+                .mapToDouble(text -> Backtracking.stepsOnAnyText(Backtracking.pattern(Bson.text(text), options)))
+                .max()
+                .orElse(Backtracking.isStored(extent) ? 0 : Backtracking.RUNAWAY_STEPS);
+    }
+
+    private List<String> spellings(String variable) {
+        for (Binding binding = variables; binding != null; binding = binding.outer()) {
+            if (binding.values().containsKey(variable)) {
+                return binding.spellings();
+            }
+        }
+        return List.of();
     }
 
     /** Once, however often it runs: what a loop keeps of it is counted in the loop's result. */
@@ -221,7 +255,8 @@ record ExpressionGrowth(
         Extent value = option(options, "value");
         String name = constantName(options);
         Extent added = name == null
-                ? Extent.object(Amount.ONE, Extent.array(Amount.of(2), value.or(option(options, "field"))), value.nesting())
+                ? Extent.object(
+                        Amount.ONE, Extent.array(Amount.of(2), value.or(option(options, "field"))), value.nesting())
                 : Extent.object(Map.of(name, value));
         budget.work(runs * input.width().assumed() * OperatorGrowth.STEPS_OF_A_CALL, maker);
         return Extent.merged(List.of(input, added));
@@ -240,15 +275,17 @@ record ExpressionGrowth(
 
     private ExpressionGrowth inLoop(BsonDocument options, Extent input, Amount times) {
         return with(Map.of(name(options, "arrayIndexAs", "IDX"), Extent.SCALAR))
-                .with(Map.of(name(options, "as", "this"), input.item())).repeated(runs == 0 ? Amount.ZERO : times);
+                .with(
+                        Map.of(name(options, "as", "this"), input.item()),
+                        Spellings.ofItems(options.get("input", Bson.ZERO)))
+                .repeated(runs == 0 ? Amount.ZERO : times);
     }
 
     private Extent each(String name, BsonDocument options) {
         Extent input = option(options, "input");
         option(options, "limit");
         // MongoDB computes the constants of a body even if it never runs.
-        ExpressionGrowth body =
-                inLoop(options, input, input.length().max(Amount.ONE));
+        ExpressionGrowth body = inLoop(options, input, input.length().max(Amount.ONE));
         budget.work(body.runs * OperatorGrowth.STEPS_OF_A_CALL, name);
         if (name.equals("$filter")) {
             body.option(options, "cond");

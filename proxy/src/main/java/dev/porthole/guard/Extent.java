@@ -29,7 +29,8 @@ final class Extent {
             new Amount(1, 256),
             STORED_LENGTH,
             opaque(new Amount(1, 64), new Amount(1, 5), null, STORED_AS_TEXT, 0),
-            STORED_AS_TEXT, 0);
+            STORED_AS_TEXT,
+            0);
     static final Extent STORED_ROW = new Extent(Amount.ZERO, STORED_LENGTH, SCALAR, Map.of(), Amount.ONE, STORED);
 
     /** Its bytes as text. Of an opaque value, its bytes as anything. */
@@ -75,7 +76,8 @@ final class Extent {
             @Nullable Extent item,
             Map<String, Extent> fields,
             Amount otherFields,
-            @Nullable Extent other, double levels) {
+            @Nullable Extent other,
+            double levels) {
         this.levels = levels;
         this.bytes = bytes;
         this.digits = digits;
@@ -96,14 +98,14 @@ final class Extent {
             most = most.max(part.longest);
             count += part.nodes;
             deepest = Math.max(deepest, part.depth);
-inside = Math.max(inside, part.nesting);
+            inside = Math.max(inside, part.nesting);
         }
         for (Extent part : new @Nullable Extent[] {this.item, this.other}) {
             if (part != null) {
                 most = most.max(part.longest);
                 count += part.nodes;
                 deepest = Math.max(deepest, part.depth);
-inside = Math.max(inside, part.nesting);
+                inside = Math.max(inside, part.nesting);
             }
         }
         Amount total = bytes.plus(VALUE_BYTES);
@@ -160,7 +162,13 @@ inside = Math.max(inside, part.nesting);
 
     /** An object whose names are computed. {@code entry} bounds a name and its value, and {@code nesting} the value. */
     static Extent object(Amount count, Extent entry, double nesting) {
-        return new Extent(Amount.ZERO, Amount.ZERO, SCALAR, Map.of(), count, entry.totals().withLevels(nesting));
+        return new Extent(
+                Amount.ZERO,
+                Amount.ZERO,
+                SCALAR,
+                Map.of(),
+                count,
+                entry.totals().withLevels(nesting));
     }
 
     /** Its bytes, with a part that is shared counted each time, as comparing or sending it would. */
@@ -315,7 +323,9 @@ inside = Math.max(inside, part.nesting);
     }
 
     private Amount placesInItems(String path) {
-        return other == null ? values() : places(path).max(length.times(knownItem().placesInItems(path)));
+        return other == null
+                ? values()
+                : places(path).max(length.times(knownItem().placesInItems(path)));
     }
 
     /** How many values an opaque one can hold, at any depth. */
@@ -369,7 +379,8 @@ inside = Math.max(inside, part.nesting);
                         item,
                         new HashMap<>(fields),
                         rule.apply(otherFields),
-                        other, levels);
+                        other,
+                        levels);
     }
 
     /** Sets dotted paths, as {@code $addFields} does: in each item of an array on the way. */
@@ -404,11 +415,17 @@ inside = Math.max(inside, part.nesting);
             count = count.max(values());
         }
         Extent object = any.with(paths);
-        boolean holdsArrays = knownItem().length.made() > 1 || knownItem().knownItem().length.made() > 1;
+        boolean holdsArrays =
+                knownItem().length.made() > 1 || knownItem().knownItem().length.made() > 1;
         Extent each = holdsArrays
                 ? object.or(knownItem()).totals()
                 : new Extent(
-                        Amount.ZERO, knownItem().length, knownItem().knownItem(), object.fields, object.otherFields, object.other);
+                        Amount.ZERO,
+                        knownItem().length,
+                        knownItem().knownItem(),
+                        object.fields,
+                        object.otherFields,
+                        object.other);
         // A stored parent is far more often an object than an array.
         Amount items = count.asPart().asPart().asPart();
         Extent result = new Extent(Amount.ZERO, items, each, object.fields, object.otherFields, object.other);
@@ -466,8 +483,10 @@ inside = Math.max(inside, part.nesting);
     }
 
     Extent continued(Extent before, Amount steps) {
-        return combine(before, (now, earlier) -> now.continued(earlier, steps),
-(now, earlier) -> now + Math.max(0, now - earlier) * steps.assumed());
+        return combine(
+                before,
+                (now, earlier) -> now.continued(earlier, steps),
+                (now, earlier) -> now + Math.max(0, now - earlier) * steps.assumed());
     }
 
     boolean covers(Extent another) {
@@ -482,13 +501,16 @@ inside = Math.max(inside, part.nesting);
 
     private boolean coversParts(Extent another, BiPredicate<Amount, Amount> exceeds) {
         boolean[] exceeded = {false};
-        combine(another, (mine, theirs) -> {
-            exceeded[0] |= exceeds.test(theirs, mine);
-            return mine;
-        }, (mine, theirs) -> {
-            exceeded[0] |= theirs > mine;
-            return mine;
-        });
+        combine(
+                another,
+                (mine, theirs) -> {
+                    exceeded[0] |= exceeds.test(theirs, mine);
+                    return mine;
+                },
+                (mine, theirs) -> {
+                    exceeded[0] |= theirs > mine;
+                    return mine;
+                });
         return !exceeded[0];
     }
 
@@ -511,12 +533,18 @@ inside = Math.max(inside, part.nesting);
         double bothNestings = nestingRule.applyAsDouble(nesting, that.nesting);
         if (other == null && that.other == null) {
             boolean hasItem = item != null || that.item != null;
-            return opaque(bothBytes, bothLengths, hasItem ? knownItem().combine(that.knownItem(), rule, nestingRule) : null, bothDigits, bothNestings);
+            return opaque(
+                    bothBytes,
+                    bothLengths,
+                    hasItem ? knownItem().combine(that.knownItem(), rule, nestingRule) : null,
+                    bothDigits,
+                    bothNestings);
         }
         Map<String, Extent> both = new HashMap<>();
         fields.forEach((name, field) ->
                 both.put(name, field.combine(that.fields.getOrDefault(name, that.other()), rule, nestingRule)));
-        that.fields.forEach((name, field) -> both.computeIfAbsent(name, _ -> other().combine(field, rule, nestingRule)));
+        that.fields.forEach(
+                (name, field) -> both.computeIfAbsent(name, _ -> other().combine(field, rule, nestingRule)));
         return new Extent(
                 bothBytes,
                 bothDigits,
@@ -525,6 +553,6 @@ inside = Math.max(inside, part.nesting);
                 both,
                 rule.apply(otherFields(), that.otherFields()),
                 other().combine(that.other(), rule, nestingRule),
-nestingRule.applyAsDouble(other == null ? 0 : levels, that.other == null ? 0 : that.levels));
+                nestingRule.applyAsDouble(other == null ? 0 : levels, that.other == null ? 0 : that.levels));
     }
 }

@@ -1,6 +1,7 @@
 package dev.porthole.guard;
 
 import dev.porthole.command.Bson;
+import java.util.List;
 import java.util.Set;
 import org.bson.BsonArray;
 import org.bson.BsonDocument;
@@ -74,12 +75,15 @@ record FilterGrowth(ExpressionGrowth expressions) {
             return;
         }
         keywords.forEach((keyword, operand) -> {
-            if (keyword.equals("properties") && operand instanceof BsonDocument fields) {
-                fields.forEach((name, inner) -> schema(inner, value.field(name)));
-            } else if (keyword.equals("uniqueItems")) {
-                whole.read(OperatorGrowth.STEPS_TO_SORT_A_BYTE);
-            } else {
-                anything(Bson.doc(keyword, operand), whole);
+            switch (keyword) {
+                case "properties" -> operand.asDocument().forEach((name, inner) -> schema(inner, value.field(name)));
+                case "allOf", "anyOf", "oneOf", "not" ->
+                    (operand instanceof BsonArray each ? each : List.of(operand))
+                            .forEach(inner -> schema(inner, value));
+                case "enum", "required" -> whole.read(operand instanceof BsonArray each ? each.size() : 1);
+                case "uniqueItems" -> whole.read(OperatorGrowth.STEPS_TO_SORT_A_BYTE);
+                case "title", "description" -> {}
+                default -> anything(Bson.doc(keyword, operand), whole);
             }
         });
     }
@@ -88,12 +92,14 @@ record FilterGrowth(ExpressionGrowth expressions) {
     private static void anything(BsonValue part, Subject value) {
         value.read(1);
         switch (part) {
-            case BsonDocument members -> members.forEach((name, member) -> {
-                anything(Bson.text(name), value);
-                anything(member, value);
-            });
+            case BsonDocument members ->
+                members.forEach((name, member) -> {
+                    anything(Bson.text(name), value);
+                    anything(member, value);
+                });
             case BsonArray items -> items.forEach(item -> anything(item, value));
-            case BsonString text -> value.search(new BsonRegularExpression(text.getValue().replace('\0', '_')));
+            case BsonString text ->
+                value.search(new BsonRegularExpression(text.getValue().replace('\0', '_')));
             case BsonRegularExpression pattern -> value.search(pattern);
             default -> {}
         }

@@ -2,10 +2,7 @@ package dev.porthole.guard;
 
 import dev.porthole.command.Location;
 import dev.porthole.command.Refusal;
-import java.util.Collections;
-import java.util.IdentityHashMap;
 import java.util.Optional;
-import org.bson.BsonDocument;
 
 /** What one row of a query may cost MongoDB, and how much of that one pass over the query has used. */
 final class GrowthBudget {
@@ -49,7 +46,8 @@ final class GrowthBudget {
             + " repeated within itself again and again.";
 
     /** The most items of a list whose length is known only when the query runs, in the order in which they are tried. */
-    private static final int[] COMPUTED_LENGTHS = {MAX_DENSE_ROWS, 100_000, 30_000, 10_000, 3000, 1000, 300, 100, 30, 10};
+    private static final int[] COMPUTED_LENGTHS = {MAX_DENSE_ROWS, 100_000, 30_000, 10_000, 3000, 1000, 300, 100, 30, 10
+    };
 
     final GrowthGuards guards = new GrowthGuards();
 
@@ -107,8 +105,10 @@ final class GrowthBudget {
         if (value.size().assumed() > MAX_BYTES) {
             throw tooLarge(maker);
         } else if (value.nesting() > MAX_NESTING) {
-            throw new Refusal(at, "With " + maker + ", the query could nest a value more than " + MAX_NESTING
-                    + " levels deep. Collect values in one list, and not each inside the last.");
+            throw new Refusal(
+                    at,
+                    "With " + maker + ", the query could nest a value more than " + MAX_NESTING
+                            + " levels deep. Collect values in one list, and not each inside the last.");
         }
         return value;
     }
@@ -156,8 +156,10 @@ final class GrowthBudget {
     void backtrack(double amount, String maker) {
         backtracking += Double.isNaN(amount) ? 0 : amount * weightOfAStep;
         if (backtracking > MAX_RUNAWAY_SEARCHES * Backtracking.RUNAWAY_STEPS) {
-            throw new Refusal(at, "With " + maker + ", the query could compute for too long on one row. Use a constant"
-                    + " pattern with fewer repeats and choices, such as \"one|two\", or try it fewer times.");
+            throw new Refusal(
+                    at,
+                    "With " + maker + ", the query could compute for too long on one row. Use a constant"
+                            + " pattern with fewer repeats and choices, such as \"one|two\", or try it fewer times.");
         }
     }
 

@@ -94,7 +94,8 @@ final class LengthGuard {
 
     /** The same for rows that lie in lists within the field, and so are told by their bytes. */
     static Step limitGatheredBytes(String path, long bytes, long most) {
-        return passUnless(call("$gt", doc("$bsonSize", doc("all", text("$" + path))), new BsonInt64(bytes)), "$densify", most);
+        return passUnless(
+                call("$gt", doc("$bsonSize", doc("all", text("$" + path))), new BsonInt64(bytes)), "$densify", most);
     }
 
     /** Steps that pass every row in its order, unless there are too many. */
@@ -131,11 +132,14 @@ final class LengthGuard {
         }
         String limit = mark.group(1) + " would have more than " + mark.group(2);
         return switch (mark.group(1)) {
-            case "steps" -> "A $reduce that can nest its $$value deeper at each step would take more than " + mark.group(2)
-                    + " steps, which is the most for this query. Collect the values in one list.";
-            case "rows" -> "$densify would give more than " + mark.group(2)
-                    + " rows, which is the most for this query. Narrow its bounds, or take a larger step.";
-            case "dates" -> "$densify by month, quarter or year met a date outside the years 0 to 9999. Filter such dates out first.";
+            case "steps" ->
+                "A $reduce that can nest its $$value deeper at each step would take more than " + mark.group(2)
+                        + " steps, which is the most for this query. Collect the values in one list.";
+            case "rows" ->
+                "$densify would give more than " + mark.group(2)
+                        + " rows, which is the most for this query. Narrow its bounds, or take a larger step.";
+            case "dates" ->
+                "$densify by month, quarter or year met a date outside the years 0 to 9999. Filter such dates out first.";
             case "$replaceAll" -> "A text made by " + limit + " bytes, which is the most for this query.";
             case "$reduce" ->
                 "A value made by " + limit + " items, fields or bytes of text, which is the most for this query.";

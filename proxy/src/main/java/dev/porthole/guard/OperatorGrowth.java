@@ -19,9 +19,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param steps its work
  * @param builds whether the result takes new memory
- * @param backtracking the work of its pattern on any text
  */
-record OperatorGrowth(Extent result, double steps, boolean builds, double backtracking) {
+record OperatorGrowth(Extent result, double steps, boolean builds) {
     static final int STEPS_OF_A_CALL = 40;
 
     /** Time zones, patterns and the functions of decimals take microseconds. */
@@ -77,7 +76,7 @@ record OperatorGrowth(Extent result, double steps, boolean builds, double backtr
                 builds(Extent.object(
                         first.length(),
                         first.item().length().isZero() ? first.item().anyField() : first.item(),
-Math.max(0, first.item().nesting() - 1)));
+                        Math.max(0, first.item().nesting() - 1)));
             case "$concat" -> {
                 Amount bytes = arguments.stream().map(Extent::textBytes).reduce(Amount.ZERO, Amount::plus);
                 yield builds(Extent.text(bytes), bytes.assumed() / 8);
@@ -117,11 +116,11 @@ Math.max(0, first.item().nesting() - 1)));
     }
 
     private static OperatorGrowth picks(Extent result, double steps) {
-        return new OperatorGrowth(result, steps, false, 0);
+        return new OperatorGrowth(result, steps, false);
     }
 
     private static OperatorGrowth builds(Extent result, double steps) {
-        return new OperatorGrowth(result, steps, true, 0);
+        return new OperatorGrowth(result, steps, true);
     }
 
     private static OperatorGrowth builds(Extent result) {
@@ -194,26 +193,22 @@ Math.max(0, first.item().nesting() - 1)));
         Amount input = arguments.get(0).textBytes();
         BsonValue regex = options.get("regex", Bson.ZERO);
         boolean isComputed = regex instanceof BsonString text ? text.getValue().startsWith("$") : regex.isDocument();
-        BsonRegularExpression pattern = isComputed
-                ? null
-                : Patterns.of(Bson.doc("$regex", regex).append("$options", options.get("options", Bson.text(""))));
+        BsonRegularExpression pattern = isComputed ? null : Backtracking.pattern(regex, options);
         Amount groups = pattern == null
                 ? arguments.get(1).textBytes().asPart()
                 : Amount.of((double)
                         pattern.getPattern().chars().filter(c -> c == '(').count());
-        // A stored pattern was not chosen to fit the text.
-        boolean isStored = isComputed && arguments.get(1).textBytes().made() <= 1;
+        boolean isStored = isComputed && Backtracking.isStored(arguments.get(1));
         double steps =
                 STEPS_OF_A_DEAR_CALL + search(arguments) + (isStored ? 0 : Backtracking.steps(pattern, input.made()));
         Extent piece = Extent.text(input);
         Extent match =
                 Extent.object(Map.of("match", piece, "idx", Extent.SCALAR, "captures", Extent.array(groups, piece)));
-        OperatorGrowth growth = switch (name) {
+        return switch (name) {
             case "$regexMatch" -> picks(Extent.SCALAR, steps);
             case "$regexFind" -> builds(match, steps);
             default -> builds(Extent.array(input.asPart().plus(1), match.asPart()), steps);
         };
-        return new OperatorGrowth(growth.result, steps, growth.builds, isStored ? 0 : Backtracking.stepsOnAnyText(pattern));
     }
 
     private static Extent converted(BsonDocument options, Extent input) {

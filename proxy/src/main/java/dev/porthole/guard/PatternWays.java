@@ -18,8 +18,8 @@ record PatternWays(double all, double each, boolean mayBeEmpty) {
     /** Deeper groups than MongoDB compiles. */
     private static final int MAX_GROUPS = 250;
 
-    private static final Pattern ONE_CHARACTER = Pattern.compile(
-            "[^\\\\()\\[|*+?^$]|\\\\(?:[^A-Za-z0-9]|[dDwWsShHvVnrtfe]|[pPx]\\{[\\w^&=: ]++}|[pP]\\w|x)"
+    private static final Pattern ONE_CHARACTER =
+            Pattern.compile("[^\\\\()\\[|*+?^$]|\\\\(?:[^A-Za-z0-9]|[dDwWsShHvVnrtfe]|[pPx]\\{[\\w^&=: ]++}|[pP]\\w|x)"
                     + "|\\[\\^?+]?+(?:\\[:\\^?[a-z]++:]|\\\\[^QEc]|[^\\\\\\]])*+]");
     private static final Pattern ASSERTION = Pattern.compile("[$^]|\\\\(?:[bBAzZ]|\\d++)|\\(\\?[ims-]++\\)");
     private static final Pattern GROUP = Pattern.compile("\\((?:\\?(?:[ims-]*+:|>|P?<\\w++>|(<?[=!]))|(?![?*]))");
@@ -30,7 +30,9 @@ record PatternWays(double all, double each, boolean mayBeEmpty) {
     static OptionalDouble of(BsonRegularExpression pattern, double length) {
         Reader reader = new Reader(pattern.getPattern(), length);
         double ways = reader.branches(0).all;
-        return reader.position < reader.text.length() || reader.isLost || pattern.getOptions().contains("x")
+        return reader.position < reader.text.length()
+                        || reader.isLost
+                        || pattern.getOptions().contains("x")
                 ? OptionalDouble.empty()
                 : OptionalDouble.of(ways);
     }
@@ -102,7 +104,11 @@ record PatternWays(double all, double each, boolean mayBeEmpty) {
         }
 
         private PatternWays atom(int depth) {
-            if (takes(ASSERTION)) {
+            if (takes(REPEAT)) {
+                // A repeat of a repeat would otherwise pass for plain characters.
+                isLost = true;
+                return NOTHING;
+            } else if (takes(ASSERTION)) {
                 return NOTHING;
             } else if (takes(ONE_CHARACTER)) {
                 return CHARACTER;
@@ -139,7 +145,8 @@ record PatternWays(double all, double each, boolean mayBeEmpty) {
         }
 
         private boolean takes(Pattern token) {
-            boolean found = matcher.usePattern(token).region(position, text.length()).lookingAt();
+            boolean found =
+                    matcher.usePattern(token).region(position, text.length()).lookingAt();
             position = found ? matcher.end() : position;
             return found;
         }

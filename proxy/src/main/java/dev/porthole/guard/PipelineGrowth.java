@@ -4,7 +4,6 @@ import dev.porthole.command.Bson;
 import dev.porthole.command.FieldPaths;
 import dev.porthole.command.Location;
 import dev.porthole.command.Refusal;
-import dev.porthole.guard.AccumulatorGrammar.Accumulator;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -14,7 +13,6 @@ import java.util.Objects;
 import java.util.Set;
 import org.bson.BsonArray;
 import org.bson.BsonDocument;
-import org.bson.BsonRegularExpression;
 import org.bson.BsonValue;
 import org.jspecify.annotations.Nullable;
 
@@ -99,7 +97,8 @@ final class PipelineGrowth {
                 join(join);
             } else if (step instanceof Step.Graph graph) {
                 expressions.of(graph.startWith());
-                new FilterGrowth(expressions).charge(graph.options().getDocument("restrictSearchWithMatch", new BsonDocument()));
+                new FilterGrowth(expressions)
+                        .charge(graph.options().getDocument("restrictSearchWithMatch", new BsonDocument()));
                 write(
                         Map.of(graph.as(), Extent.array(Extent.STORED_LENGTH, Extent.STORED_ROW.asPart())),
                         "$graphLookup");
@@ -275,7 +274,8 @@ final class PipelineGrowth {
         String field = range.field();
         if (range.walksToEachDate()) {
             if (range.hasFarBound()) {
-                throw budget.refusal("With $densify, the query could compute for too long. Keep its bounds within the years 0 to 9999.");
+                throw budget.refusal(
+                        "With $densify, the query could compute for too long. Keep its bounds within the years 0 to 9999.");
             }
             budget.guards.insert(steps, index, List.of(LengthGuard.limitDates(field)));
         }
@@ -367,7 +367,13 @@ final class PipelineGrowth {
 
     private void window(String name, BsonDocument options) {
         holdRows(rows.passing(), name);
-        budget.hold(rows.passing() * expressions.of(options.get("partitionBy", Bson.ZERO)).size().made(), name);
+        budget.hold(
+                rows.passing()
+                        * expressions
+                                .of(options.get("partitionBy", Bson.ZERO))
+                                .size()
+                                .made(),
+                name);
         Map<String, Extent> fields = new HashMap<>();
         options.getDocument("output").forEach((path, output) -> {
             BsonDocument call = output.asDocument();

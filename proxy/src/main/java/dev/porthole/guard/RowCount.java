@@ -1,6 +1,5 @@
 package dev.porthole.guard;
 
-
 /**
  * How many rows a query can have made out of each stored one.
  *
