@@ -162,6 +162,194 @@ class GrowthTest extends SceneTestBase {
         assertThat(reply.text()).contains("the query could");
     }
 
+    static Stream<String> tooDeep() {
+        String deep = nested("[X]", 90, "'$a'");
+        Stream<String> folds = Stream.of(
+                        "['$$value']",
+                        "{a: '$$value'}",
+                        "{$setField: {input: {}, field: 'a', value: '$$value'}}",
+                        "{$arrayToObject: [[['a', '$$value']]]}",
+                        "{$objectToArray: {a: '$$value'}}",
+                        "{$zip: {inputs: [['$$value']]}}",
+                        "{a: '$$value.b', b: '$$value.c', c: '$$value.d', d: ['$$value.a']}",
+                        map("[1]", "'$$value'"))
+                .map(body -> set("{$type: " + reduce(range(1000), "0", body) + "}"));
+        return Stream.concat(
+                folds,
+                Stream.of(
+                        set("{$type: " + reduce(range(100_000), "0", "['$$value']") + "}"),
+                        set(reduce("'$tags'", "0", reduce("'$tags'", "'$$value'", "['$$value']"))),
+                        set("1") + (", {$replaceWith: {a: " + deep + "}}").repeat(90) + ", {$group: {_id: '$a'}}",
+                        set("1") + ", {$group: {_id: null, a: {$push: {a: '$a'}}}}".repeat(95),
+                        set("1") + ", {$facet: {a: []}}".repeat(95),
+                        set("1")
+                                + (", {$project: {'b" + ".b".repeat(40) + "': '$a'}}, {$project: {a: '$b'}}").repeat(5),
+                        set(nested("[X]", 20, "1")) + ", {$set: {'a.b': '$a'}}".repeat(10),
+                        set("1")
+                                + (", {$set: {'lists.b': " + deep
+                                                + "}}, {$set: {a: {$first: {$first: '$lists'}}, lists: '$tags'}}")
+                                        .repeat(3),
+                        set("1")
+                                + (", {$lookup: {from: 'orders', as: 'a', let: {v: '$a'}, pipeline: [{$project: {v: "
+                                                + nested("[X]", 60, "'$$v'") + "}}]}}")
+                                        .repeat(3)));
+    }
+
+    @ParameterizedTest
+    @MethodSource
+    void tooDeep(String stages) {
+        Reply reply = aggregate(stages);
+
+        assertThat(reply.status()).isEqualTo(Reply.REFUSED);
+        assertThat(reply.text()).contains("the query could");
+    }
+
+    static Stream<String> runawayPatterns() {
+        String texts = set(map(range(20_000), "'" + "a".repeat(20) + "!'"));
+        String onShortText = set(map(range(20_000), "{$regexMatch: {input: {$cond: ['$$this', 'a', 'b']}, regex: X}}"));
+        String onStoredText = "{$regexMatch: {input: {$toString: '$_id'}, regex: '^(?:.*){7}(?!)'}}";
+        return Stream.of(
+                texts
+                        + ", {$match: {$jsonSchema: {properties: {a: {items: {not: {type: 'string', pattern: '^(a+)+$'}}}}}}}",
+                texts + ", {$match: {$nor: [{$jsonSchema: {additionalProperties: {items: {pattern: '^(a+)+$'}}}}]}}",
+                texts + ", {$match: {$jsonSchema: {properties: {a: {items: {patternProperties: {'^(a+)+$': {}}}}}}}}",
+                onShortText.replace("X", "'(?:|){20}(?!)'"),
+                onShortText.replace("X", "'" + "(|)".repeat(20) + "(?!)'"),
+                onShortText.replace("X", "'((|){4}){5}(?!)'"),
+                onShortText.replace("X", "'(?x)(|) {20}(?!)'"),
+                onShortText.replace("X", "{$concat: ['(?:|){20}', '(?!)']}"),
+                onShortText.replace("X", "'(|){1}{20}(?!)'"),
+                onShortText.replace("X", "'(|) {20}(?!)', options: {$toLower: 'X'}"),
+                set(map(
+                        "[" + "'a', ".repeat(99) + "'(?:|){20}(?!)']",
+                        "{$regexMatch: {input: '$text', regex: '$$this'}}")),
+                set(map(range(5000), onStoredText)),
+                set("[" + (onStoredText + ", ").repeat(100) + "1]"),
+                set(range(5000)) + ", {$set: {'a.b': " + onStoredText + "}}",
+                set(map(range(5000), "{$toString: '$_id'}")) + ", {$match: {a: {$regex: '^(?:.*){7}(?!)'}}}");
+    }
+
+    @ParameterizedTest
+    @MethodSource
+    void runawayPatterns(String stages) {
+        Reply reply = aggregate(stages);
+
+        assertThat(reply.status()).isEqualTo(Reply.REFUSED);
+        assertThat(reply.text()).contains("could compute for too long");
+    }
+
+    private Reply aggregate(String stages) {
+        return scene.call(AGGREGATE, "orders", "pipeline: [" + stages + "]");
+    }
+
+    @Test
+    void theRowsOfUnionsInJoinsAreCounted() {
+        String tenfold = "{$lookup: {from: 'orders', as: 'j', pipeline: [" + "{$unionWith: 'orders'}, ".repeat(9)
+                + "{$project: {n: 1}}]}}, {$unwind: '$j'}, ";
+        String cube = map("'$l'", map("'$l'", "{$concatArrays: ['$l', '$l']}"));
+
+        Reply reply = aggregate(
+                tenfold.repeat(3) + "{$group: {_id: null, l: {$push: '$n'}}}, " + set("{$size: " + cube + "}"));
+
+        assertThat(reply.status()).isEqualTo(Reply.REFUSED);
+        assertThat(reply.text()).contains("the query could");
+        assertThat(scene.aggregate("orders", tenfold.repeat(3) + "{$count: 'n'}"))
+                .isEqualTo(expected("{n: 1000}"));
+    }
+
+    @Test
+    void aFoldThatNestsDeeperFailsOnALongStoredArray() {
+        scene.collection("orders")
+                .insertOne(BsonDocument.parse("{_id: 3, tenant: 'acme', tags: [" + "1, ".repeat(59) + "1]}"));
+        String failure = "A $reduce that can nest its $$value deeper at each step would take more than ";
+
+        assertThat(aggregate(set(reduce("'$tags'", "0", "['$$value']"))).text()).startsWith(failure + "50 steps");
+        assertThat(aggregate(set(reduce("{$ifNull: ['$tags', " + range(55) + "]}", "0", "['$$value']")))
+                        .text())
+                .startsWith(failure + "55 steps");
+    }
+
+    static Stream<String> aFoldThatStaysFlatTakesAnyNumberOfSteps() {
+        return ordinary()
+                .filter(stages -> stages.contains("$reduce") && !stages.matches(".*(before: |in: \\[)'\\$\\$value'.*"));
+    }
+
+    @ParameterizedTest
+    @MethodSource
+    void aFoldThatStaysFlatTakesAnyNumberOfSteps(String stages) {
+        assertThat(scene.explain(AGGREGATE, "orders", "pipeline: [" + stages + "]")
+                        .toJson())
+                .doesNotContain("porthole:steps");
+    }
+
+    @Test
+    void denseMonthsFailOnAFarDate() {
+        assumeTrue(server().version() >= 5.1);
+        String months =
+                "{$densify: {field: 'd', range: {step: 1, unit: 'month', bounds: [FROM, {$date: '2001-01-01T00:00:00Z'}]}}}";
+        String year = months.replace("FROM", "{$date: '2000-01-01T00:00:00Z'}");
+
+        assertThat(aggregate("{$project: {d: {$toDate: 9e14}}}, " + year).text())
+                .contains("outside the years 0 to 9999");
+        assertThat(aggregate("{$project: {d: '$to'}}, "
+                                + months.replace("FROM", "{$date: {$numberLong: '-90000000000000'}}"))
+                        .text())
+                .contains("Keep its bounds within");
+        ordinary("{$project: {d: {$toDate: '9999-12-31'}}}, " + year);
+    }
+
+    @Test
+    void denseMonthsNeverMeetAHiddenDate() {
+        assumeTrue(server().version() >= 5.1);
+        scene.collection("orders")
+                .insertOne(
+                        BsonDocument.parse("{_id: 3, tenant: 'other', to: {$date: {$numberLong: '900000000000000'}}}"));
+
+        ordinary("{$densify: {field: 'to', range: {step: 1, unit: 'year', bounds: 'full'}}}, {$count: 'n'}");
+    }
+
+    private static String report(String bounds, int branches) {
+        String branch =
+                ": [{$group: {_id: {$month: '$day'}, total: {$sum: '$total'}, best: {$max: '$total'}}}, {$sort: {_id: 1}}]";
+        return "{$group: {_id: '$day', total: {$sum: '$n'}}}, {$project: {_id: 0, day: '$_id', total: 1}}, "
+                + "{$densify: {field: 'day', range: {step: 1, unit: 'day', bounds: " + bounds + "}}}, "
+                + IntStream.range(0, branches)
+                        .mapToObj(i -> "f" + i + branch)
+                        .collect(joining(", ", "{$facet: {", "}}"));
+    }
+
+    @Test
+    void aReportOnDenseDaysRuns() {
+        assumeTrue(server().version() >= 5.1);
+        String days = "{$project: {n: 1, day: ['$from', '$to']}}, {$unwind: '$day'}, ";
+        String january = days + report("[{$date: '2024-01-01T00:00:00Z'}, {$date: '2024-02-01T00:00:00Z'}]", 4);
+
+        ordinary(january);
+        ordinary(days + report("'full'", 4));
+        assertThat(scene.explain(AGGREGATE, "orders", "pipeline: [" + january + "]")
+                        .toJson())
+                .doesNotContain("porthole:");
+    }
+
+    @Test
+    void aReportOnTooManyDenseDaysFailsAndSaysSo() {
+        assumeTrue(server().version() >= 5.1);
+        String days = "{$project: {n: 1, day: ['$from', {$toDate: '2330-01-01'}]}}, {$unwind: '$day'}, ";
+
+        assertThat(aggregate(days + report("'full'", 4)).text()).startsWith("$densify would give more than");
+    }
+
+    @Test
+    void constantBoundsHoldWhereverTheRowsLie() {
+        assumeTrue(server().version() >= 5.1);
+        String rows = "{$project: {n: [-900, -500, 900]}}, {$unwind: '$n'}, {$set: {p: {$lt: ['$n', -600]}}}, ";
+        String dense = "{$densify: {field: 'n', X range: {step: 1, bounds: [0, 10]}}}, {$count: 'n'}";
+
+        assertThat(scene.aggregate("orders", rows + dense.replace("X", ""))).isEqualTo(expected("{n: 13}"));
+        assertThat(scene.aggregate("orders", rows + dense.replace("X", "partitionByFields: ['p'],")))
+                .isEqualTo(expected("{n: 23}"));
+    }
+
     static Stream<String> ordinary() {
         String join =
                 "{$lookup: {from: 'orders', localField: 'n', foreignField: 'n', as: 'a', pipeline: [{$project: {n: 1, items: 1}}, X]}}";
@@ -276,6 +464,14 @@ class GrowthTest extends SceneTestBase {
                 "{$set: {'address.city': {$ifNull: ['$address.city', '']}}}, ".repeat(8) + "{$limit: 1}",
                 "{$set: {text: {$concat: ['$text', '.']}}}, ".repeat(100) + "{$limit: 1}",
                 "{$unwind: '$tags'}, {$unwind: '$lists'}, {$unwind: '$items'}, {$unwind: '$items.parts'}, {$unwind: '$items.parts.codes'}, {$count: 'n'}",
+                set(reduce(range(100), "0", "['$$value']")) + ", {$count: 'n'}",
+                "{$set: {'items.share': {$sum: '$items.qty'}}}, ".repeat(10) + "{$unwind: '$items'}",
+                "{$match: {$jsonSchema: {required: ['n'], properties: {text: {pattern: '^[a-z]+( .+)*$'}}}}}",
+                grid + "{$match: {$jsonSchema: {properties: {d: {minimum: 300}}}}}, {$count: 'n'}",
+                set(filter(range(1000), "{$regexMatch: {input: '$text', regex: '^([a-z]{2})+-[0-9]+$'}}")),
+                set(filter(
+                        "[" + "'stock', ".repeat(99) + "'c']",
+                        "{$regexMatch: {input: '$text', regex: {$concat: ['$$v', 's?']}}}")),
                 nested(join, 5, "{$limit: 9}"));
     }
 
