@@ -210,16 +210,7 @@ final class PipelineGrowth {
                 oneRowIsLeft();
             }
             case "$group" -> group(name, body.asDocument().get(Bson.ID, body), body.asDocument());
-            case "$bucket", "$bucketAuto" -> {
-                BsonDocument options = body.asDocument();
-                BsonDocument key = Bson.doc("min", options.get("groupBy", body))
-                        .append("max", options.get("boundaries", Bson.ZERO))
-                        .append("default", options.get("default", Bson.ZERO));
-                if (name.equals("$bucketAuto")) {
-                    holdRows(rows.passing(), name);
-                }
-                group(name, key, options.getDocument("output", new BsonDocument()));
-            }
+            case "$bucket", "$bucketAuto" -> bucket(name, body.asDocument());
             case "$setWindowFields", "$fill" -> window(name, body.asDocument());
             case "$densify" -> densify(new DenseRange(body.asDocument()));
             case "$limit" -> rows = rows.atMost(Math.max(1, limitAt(index)));
@@ -306,6 +297,20 @@ final class PipelineGrowth {
                 : budget.requireRows(rows.times(Math.max(1, list.length().made())), "$unwind");
         regrouping = Regrouping.NONE;
         become(row().replacing(path, list.unwound()), "$unwind");
+    }
+
+    private void bucket(String name, BsonDocument options) {
+        BsonValue value = options.get("groupBy", Bson.ZERO);
+        BsonDocument key;
+        if (name.equals("$bucketAuto")) {
+            holdRows(rows.passing(), name);
+            key = Bson.doc("min", value).append("max", value);
+        } else {
+            // The value only chooses among constants.
+            BsonValue boundary = Bson.call("$first", options.get("boundaries", Bson.ZERO));
+            key = Bson.cond(value, boundary, options.get("default", Bson.ZERO));
+        }
+        group(name, key, options.getDocument("output", new BsonDocument()));
     }
 
     private void group(String name, BsonValue key, BsonDocument outputs) {
