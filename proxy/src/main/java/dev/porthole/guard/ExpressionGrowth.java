@@ -19,9 +19,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param row the document that field paths read
  * @param runs how often it is evaluated for one row; zero in a trial, which is not charged
+ * @param madeRuns the same where each stored array has one item
  */
 record ExpressionGrowth(
-        GrowthBudget budget, Extent row, @Nullable Binding variables, double runs) {
+        GrowthBudget budget, Extent row, @Nullable Binding variables, double runs, double madeRuns) {
     /** A fold that grows faster than by a fixed amount is followed step by step, up to this many. */
     private static final int MAX_FOLLOWED = 64;
 
@@ -30,29 +31,40 @@ record ExpressionGrowth(
     /** Trials are what can repeat, so they use up the check's own effort sooner. */
     private static final int EFFORT_IN_A_TRIAL = 12;
 
-    record Binding(Map<String, Extent> values, @Nullable Binding outer) {}
+    /** @param spellings the texts that its one variable can hold, or none where they are not known */
+    record Binding(
+            Map<String, Extent> values,
+            List<String> spellings,
+            @Nullable Binding outer) {}
+
+    /** A bound on the value of a {@code $reduce} at each step, and the length that a guard holds it to. */
+    private record Fold(Extent value, double longest) {}
 
     ExpressionGrowth on(Extent otherRow) {
-        return new ExpressionGrowth(budget, otherRow, variables, runs);
+        return new ExpressionGrowth(budget, otherRow, variables, runs, madeRuns);
     }
 
     /** For an expression that MongoDB evaluates so many times for one row. */
-    ExpressionGrowth repeated(double times) {
-        return new ExpressionGrowth(budget, row, variables, runs * times);
+    ExpressionGrowth repeated(Amount times) {
+        return new ExpressionGrowth(budget, row, variables, runs * times.assumed(), madeRuns * times.made());
     }
 
     /** For {@code $redact}, where a field path starts at each object of the row in turn. */
     ExpressionGrowth onEachObject() {
-        return with(Map.of("ROOT", row), Math.max(1, row.objects().assumed())).on(row.anyObject());
+        return with(Map.of("ROOT", row)).repeated(row.objects().max(Amount.ONE)).on(row.anyObject());
     }
 
     /** With the variables of a {@code $let} or a {@code $lookup}. */
     ExpressionGrowth binding(BsonDocument definitions) {
-        return with(fields(definitions), 1);
+        return with(fields(definitions));
     }
 
-    private ExpressionGrowth with(Map<String, Extent> values, double times) {
-        return new ExpressionGrowth(budget, row, new Binding(values, variables), runs * times);
+    private ExpressionGrowth with(Map<String, Extent> values) {
+        return with(values, List.of());
+    }
+
+    private ExpressionGrowth with(Map<String, Extent> values, List<String> spellings) {
+        return new ExpressionGrowth(budget, row, new Binding(values, spellings, variables), runs, madeRuns);
     }
 
     Extent of(BsonValue expression) {
@@ -158,7 +170,7 @@ record ExpressionGrowth(
         if (!worst.size().dependsOnStoredData() || worst.textBytes().assumed() <= GrowthBudget.MAX_REPLACED_BYTES) {
             return worst;
         }
-        budget.countedReplacements.add(call);
+        budget.guards.replacements.add(call);
         // It still depends on stored data, which the next replacement must be able to tell.
         double most = GrowthBudget.MAX_REPLACED_BYTES;
         return Extent.text(new Amount(Math.min(worst.textBytes().made(), most - 1), most));
@@ -180,7 +192,34 @@ record ExpressionGrowth(
         }
         OperatorGrowth growth = OperatorGrowth.of(name, operator, operand, arguments);
         budget.work(runs * growth.steps(), name);
+        if (signature.required().contains("regex")) {
+            budget.backtrack(madeRuns * backtracking(operand.asDocument(), arguments.get(1)), name);
+        }
         return growth.builds() ? allocated(growth.result(), name) : growth.result();
+    }
+
+    /** The work on any text of the worst pattern that the call can have. */
+    private double backtracking(BsonDocument options, Extent extent) {
+        BsonValue regex = options.get("regex", Bson.ZERO);
+        if (regex.isRegularExpression()) {
+            budget.spendEffort(regex.asRegularExpression().getPattern().length());
+            return Backtracking.stepsOnAnyText(Backtracking.pattern(regex, options));
+        }
+        List<String> texts = Spellings.of(regex, this::spellings, budget);
+        budget.spendEffort(Spellings.characters(texts));
+        return texts.stream()
+                .mapToDouble(text -> Backtracking.stepsOnAnyText(Backtracking.pattern(Bson.text(text), options)))
+                .max()
+                .orElse(Backtracking.isStored(extent) ? 0 : Backtracking.RUNAWAY_STEPS);
+    }
+
+    private List<String> spellings(String variable) {
+        for (Binding binding = variables; binding != null; binding = binding.outer()) {
+            if (binding.values().containsKey(variable)) {
+                return binding.spellings();
+            }
+        }
+        return List.of();
     }
 
     /** Once, however often it runs: what a loop keeps of it is counted in the loop's result. */
@@ -216,7 +255,8 @@ record ExpressionGrowth(
         Extent value = option(options, "value");
         String name = constantName(options);
         Extent added = name == null
-                ? Extent.object(Amount.ONE, Extent.array(Amount.of(2), value.or(option(options, "field"))))
+                ? Extent.object(
+                        Amount.ONE, Extent.array(Amount.of(2), value.or(option(options, "field"))), value.nesting())
                 : Extent.object(Map.of(name, value));
         budget.work(runs * input.width().assumed() * OperatorGrowth.STEPS_OF_A_CALL, maker);
         return Extent.merged(List.of(input, added));
@@ -233,17 +273,19 @@ record ExpressionGrowth(
         return options.get(key) instanceof BsonString name ? name.getValue() : byDefault;
     }
 
-    private ExpressionGrowth inLoop(BsonDocument options, Extent input, double times) {
-        return with(Map.of(name(options, "arrayIndexAs", "IDX"), Extent.SCALAR), 1)
-                .with(Map.of(name(options, "as", "this"), input.item()), runs == 0 ? 0 : times);
+    private ExpressionGrowth inLoop(BsonDocument options, Extent input, Amount times) {
+        return with(Map.of(name(options, "arrayIndexAs", "IDX"), Extent.SCALAR))
+                .with(
+                        Map.of(name(options, "as", "this"), input.item()),
+                        Spellings.ofItems(options.get("input", Bson.ZERO)))
+                .repeated(runs == 0 ? Amount.ZERO : times);
     }
 
     private Extent each(String name, BsonDocument options) {
         Extent input = option(options, "input");
         option(options, "limit");
         // MongoDB computes the constants of a body even if it never runs.
-        ExpressionGrowth body =
-                inLoop(options, input, Math.max(1, input.length().assumed()));
+        ExpressionGrowth body = inLoop(options, input, input.length().max(Amount.ONE));
         budget.work(body.runs * OperatorGrowth.STEPS_OF_A_CALL, name);
         if (name.equals("$filter")) {
             body.option(options, "cond");
@@ -257,9 +299,27 @@ record ExpressionGrowth(
         Extent initial = option(options, "initialValue");
         Amount count = input.length().max(Amount.ONE);
         String variable = name(options, "valueAs", "value");
-        ExpressionGrowth trial = inLoop(options, input, 0);
+        ExpressionGrowth trial = inLoop(options, input, Amount.ZERO);
         UnaryOperator<Extent> next =
-                value -> trial.with(Map.of(variable, value), 1).option(options, "in");
+                value -> trial.with(Map.of(variable, value)).option(options, "in");
+        Fold fold = fold(options, initial, next, count);
+        if (!fold.value().isAsDeepAs(next.apply(fold.value()).atMost(fold.longest()))) {
+            // Its depth is bounded only by its steps, and a stored array can be longer than is assumed.
+            if (count.dependsOnStoredData() && Extent.STORED_LENGTH.exceeds(count)) {
+                count = count.max(Extent.STORED_LENGTH);
+                fold = fold(options, initial, next, count);
+            }
+            if (runs > 0) {
+                budget.guards.deepeningFolds.put(options, (long) count.assumed());
+            }
+        }
+        ExpressionGrowth body = inLoop(options, input, count);
+        budget.work(body.runs * OperatorGrowth.STEPS_OF_A_CALL, "$reduce");
+        Extent last = body.with(Map.of(variable, fold.value())).option(options, "in");
+        return fold.value().or(last.atMost(fold.longest()));
+    }
+
+    private Fold fold(BsonDocument options, Extent initial, UnaryOperator<Extent> next, Amount count) {
         UnaryOperator<Extent> step = value -> value.or(next.apply(value));
         Extent most = steadily(initial, step, count);
         boolean isCountable = count.dependsOnStoredData();
@@ -279,15 +339,12 @@ record ExpressionGrowth(
         if (most == null && isCountable) {
             longest = budget.computedLength().made();
             most = counted(initial, next, longest);
-            budget.countedFolds.add(options);
+            budget.guards.folds.add(options);
         }
         if (most == null) {
             throw budget.tooLarge("a $reduce whose $$value can multiply at each step");
         }
-        ExpressionGrowth body = inLoop(options, input, count.assumed());
-        budget.work(body.runs * OperatorGrowth.STEPS_OF_A_CALL, "$reduce");
-        return most.or(
-                body.with(Map.of(variable, most), 1).option(options, "in").atMost(longest));
+        return new Fold(most, longest);
     }
 
     /** Whether a list is long only in the worst case of stored data, and longer than a guard would let it be. */
@@ -345,7 +402,7 @@ record ExpressionGrowth(
             all(arguments.subList(2, arguments.size()));
             Amount most = budget.computedLength();
             if (Double.isNaN(length.assumed()) || length.exceeds(most)) {
-                budget.computedRanges.add(call);
+                budget.guards.ranges.add(call);
                 length = most;
             }
         }

@@ -2,10 +2,7 @@ package dev.porthole.guard;
 
 import dev.porthole.command.Location;
 import dev.porthole.command.Refusal;
-import java.util.Collections;
-import java.util.IdentityHashMap;
-import java.util.Set;
-import org.bson.BsonDocument;
+import java.util.Optional;
 
 /** What one row of a query may cost MongoDB, and how much of that one pass over the query has used. */
 final class GrowthBudget {
@@ -15,6 +12,12 @@ final class GrowthBudget {
     static final long MAX_STEPS = 250_000_000;
 
     static final long MAX_ROWS = 1_000_000;
+
+    /** As deep as MongoDB stores a document. It walks values by recursion, and dies of one that is far deeper. */
+    private static final int MAX_NESTING = 180;
+
+    /** MongoDB itself holds a {@code $densify} to this. */
+    static final int MAX_DENSE_ROWS = 500_000;
 
     /** For all the stages of a query that keep rows, taken together. */
     private static final long MAX_HELD_BYTES = 512L << 20;
@@ -30,6 +33,9 @@ final class GrowthBudget {
     /** The rows made out of one share the steps of so many. */
     private static final int ROWS_OF_FULL_WORK = 4;
 
+    /** Enough for one on each generated row. */
+    private static final int MAX_RUNAWAY_SEARCHES = ROWS_BETWEEN_DEADLINES / ROWS_OF_FULL_WORK;
+
     /** The most that replacements may make of stored text, where the worst case is longer. */
     static final int MAX_REPLACED_BYTES = 1_000_000;
 
@@ -39,50 +45,70 @@ final class GrowthBudget {
     private static final String ADVICE = " Use a shorter $range, fewer loops inside each other, and no value that is"
             + " repeated within itself again and again.";
 
-    /** The most items of a list whose length is known only when the query runs. */
-    private final int computedLength;
+    /** The most items of a list whose length is known only when the query runs, in the order in which they are tried. */
+    private static final int[] COMPUTED_LENGTHS = {MAX_DENSE_ROWS, 100_000, 30_000, 10_000, 3000, 1000, 300, 100, 30, 10
+    };
 
-    /** The calls of {@code $range} that must be held to that length in the command. */
-    final Set<BsonDocument> computedRanges = Collections.newSetFromMap(new IdentityHashMap<>());
-
-    /** The options of each {@code $reduce} whose value must be held to that length. */
-    final Set<BsonDocument> countedFolds = Collections.newSetFromMap(new IdentityHashMap<>());
-
-    /** The calls that must be held to {@link #MAX_REPLACED_BYTES}. */
-    final Set<BsonDocument> countedReplacements = Collections.newSetFromMap(new IdentityHashMap<>());
+    final GrowthGuards guards = new GrowthGuards();
 
     private final Location at;
+    private final int attempt;
+    private final boolean countsDenseRows;
+    private boolean couldCountDenseRows;
     private double heldBytes;
     private double weightOfAStep = 1;
     private boolean leansOnComputedLength;
     private double bytes;
     private double steps;
+    private double backtracking;
     private long effort;
 
-    GrowthBudget(int computedLength, long effortSoFar, Location at) {
-        this.computedLength = computedLength;
+    private GrowthBudget(int attempt, boolean countsDenseRows, long effortSoFar, Location at) {
+        this.attempt = attempt;
+        this.countsDenseRows = countsDenseRows;
         this.effort = effortSoFar;
         this.at = at;
     }
 
+    static GrowthBudget first(Location at) {
+        return new GrowthBudget(0, false, 0, at);
+    }
+
+    /** A new budget with tighter guards, if the query might pass with one. */
+    Optional<GrowthBudget> stricter() {
+        if (!leansOnComputedLength || effort > MAX_EFFORT) {
+            return Optional.empty();
+        } else if (attempt + 1 < COMPUTED_LENGTHS.length) {
+            return Optional.of(new GrowthBudget(attempt + 1, countsDenseRows, effort, at));
+        }
+        // The count takes in stored rows as well, so it is the last resort.
+        return couldCountDenseRows ? Optional.of(new GrowthBudget(1, true, effort, at)) : Optional.empty();
+    }
+
     Amount computedLength() {
         leansOnComputedLength = true;
-        return Amount.of(computedLength);
+        return Amount.of(COMPUTED_LENGTHS[attempt]);
     }
 
-    /** Whether the query might pass with a shorter computed length. */
-    boolean isWorthRetrying() {
-        return leansOnComputedLength && effort <= MAX_EFFORT;
+    /** Whether a guard is to count all rows that leave a {@code $densify}, and not only those that a list gathers. */
+    boolean countsDenseRows() {
+        couldCountDenseRows = !countsDenseRows;
+        return countsDenseRows;
     }
 
-    long effort() {
-        return effort;
+    void writeGuards() {
+        guards.write(COMPUTED_LENGTHS[attempt]);
     }
 
     Extent admit(Extent value, String maker) {
         spendEffort(value.nodes());
         if (value.size().assumed() > MAX_BYTES) {
             throw tooLarge(maker);
+        } else if (value.nesting() > MAX_NESTING) {
+            throw new Refusal(
+                    at,
+                    "With " + maker + ", the query could nest a value more than " + MAX_NESTING
+                            + " levels deep. Collect values in one list, and not each inside the last.");
         }
         return value;
     }
@@ -126,14 +152,29 @@ final class GrowthBudget {
         }
     }
 
-    double requireRows(double rows, String maker) {
-        if (rows > MAX_ROWS) {
+    /** Has a budget of its own, since ordinary patterns count at a worst case that they hardly meet. */
+    void backtrack(double amount, String maker) {
+        backtracking += Double.isNaN(amount) ? 0 : amount * weightOfAStep;
+        if (backtracking > MAX_RUNAWAY_SEARCHES * Backtracking.RUNAWAY_STEPS) {
+            throw new Refusal(
+                    at,
+                    "With " + maker + ", the query could compute for too long on one row. Use a constant"
+                            + " pattern with fewer repeats and choices, such as \"one|two\", or try it fewer times.");
+        }
+    }
+
+    RowCount requireRows(RowCount rows, String maker) {
+        if (rows.gathered() > MAX_ROWS) {
             throw new Refusal(
                     at,
                     "With " + maker + ", the query could make more than " + MAX_ROWS + " rows out of one. Unwind"
                             + " fewer or shorter generated lists.");
         }
         return rows;
+    }
+
+    Refusal refusal(String message) {
+        return new Refusal(at, message);
     }
 
     Refusal tooLarge(String maker) {

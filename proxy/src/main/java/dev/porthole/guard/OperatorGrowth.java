@@ -26,7 +26,7 @@ record OperatorGrowth(Extent result, double steps, boolean builds) {
     /** Time zones, patterns and the functions of decimals take microseconds. */
     private static final int STEPS_OF_A_DEAR_CALL = 1000;
 
-    private static final int STEPS_TO_SORT_A_BYTE = 16;
+    static final int STEPS_TO_SORT_A_BYTE = 16;
     private static final int STEPS_TO_SORT_AN_ITEM = 4000;
     private static final Amount NAME_OF_A_TYPE = Amount.of("timestamp".length());
     private static final Set<String> DEAR = Set.of("$exp", "$ln", "$log10", "$sqrt", "$mod", "$toDate");
@@ -75,7 +75,8 @@ record OperatorGrowth(Extent result, double steps, boolean builds) {
             case "$arrayToObject" ->
                 builds(Extent.object(
                         first.length(),
-                        first.item().length().isZero() ? first.item().anyField() : first.item()));
+                        first.item().length().isZero() ? first.item().anyField() : first.item(),
+                        Math.max(0, first.item().nesting() - 1)));
             case "$concat" -> {
                 Amount bytes = arguments.stream().map(Extent::textBytes).reduce(Amount.ZERO, Amount::plus);
                 yield builds(Extent.text(bytes), bytes.assumed() / 8);
@@ -109,7 +110,7 @@ record OperatorGrowth(Extent result, double steps, boolean builds) {
                 boolean dear = operator.nature() == Nature.THROWS || name.startsWith("$date") || DEAR.contains(name);
                 yield shape != null && shape.isSingle() && shape.type() != FieldType.STRING
                         ? picks(Extent.SCALAR, read + (dear ? STEPS_OF_A_DEAR_CALL : 0))
-                        : builds(decoded(all), sorted);
+                        : builds(decoded(all, any(arguments)), sorted);
             }
         };
     }
@@ -192,15 +193,12 @@ record OperatorGrowth(Extent result, double steps, boolean builds) {
         Amount input = arguments.get(0).textBytes();
         BsonValue regex = options.get("regex", Bson.ZERO);
         boolean isComputed = regex instanceof BsonString text ? text.getValue().startsWith("$") : regex.isDocument();
-        BsonRegularExpression pattern = isComputed
-                ? null
-                : Patterns.of(Bson.doc("$regex", regex).append("$options", options.get("options", Bson.text(""))));
+        BsonRegularExpression pattern = isComputed ? null : Backtracking.pattern(regex, options);
         Amount groups = pattern == null
                 ? arguments.get(1).textBytes().asPart()
                 : Amount.of((double)
                         pattern.getPattern().chars().filter(c -> c == '(').count());
-        // A stored pattern was not chosen to fit the text.
-        boolean isStored = isComputed && arguments.get(1).textBytes().made() <= 1;
+        boolean isStored = isComputed && Backtracking.isStored(arguments.get(1));
         double steps =
                 STEPS_OF_A_DEAR_CALL + search(arguments) + (isStored ? 0 : Backtracking.steps(pattern, input.made()));
         Extent piece = Extent.text(input);
@@ -220,10 +218,10 @@ record OperatorGrowth(Extent result, double steps, boolean builds) {
         }
         return type.equals("string") && !options.containsKey("format")
                 ? Extent.text(input.printedBytes())
-                : decoded(input.size());
+                : decoded(input.size(), input);
     }
 
-    private static Extent decoded(Amount bytes) {
-        return Extent.opaque(bytes.times(Extent.VALUE_BYTES), bytes.asPart(), null);
+    private static Extent decoded(Amount bytes, Extent input) {
+        return Extent.totals(bytes.times(Extent.VALUE_BYTES), bytes.asPart(), input.nesting() + 1);
     }
 }
