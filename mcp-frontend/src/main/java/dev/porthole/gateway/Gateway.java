@@ -49,7 +49,7 @@ public final class Gateway implements AutoCloseable {
     private final Reloader reloader;
 
     private final Authenticator authenticator;
-    private final Call.Services services;
+    private final ToolCall.Services services;
     private final @Nullable AdminServer admin;
 
     // A thread for each file and one more, so that a reload that blocks cannot hold up a revocation or another chore.
@@ -73,11 +73,11 @@ public final class Gateway implements AutoCloseable {
         AuditLog audit = settings.audit ? openAudit(settings.auditPath) : null;
         authenticator =
                 new Authenticator(identity.shared(), reloader::tokens, identity.issuer(), memory.roomForCache());
-        Limits limits = new Limits(settings, proxy, loops.next());
+        CallerLimits limits = new CallerLimits(settings, proxy, loops.next());
         PrometheusMetrics metrics = settings.admin == null
                 ? null
                 : new PrometheusMetrics(proxy, limits.share()::waiting, memory, reloader.files());
-        services = new Call.Services(proxy, limits, new Recorder(audit, metrics == null ? Metrics.NONE : metrics));
+        services = new ToolCall.Services(proxy, limits, new Recorder(audit, metrics == null ? Metrics.NONE : metrics));
         admin = settings.admin == null || metrics == null ? null : openAdmin(settings.admin, loops, metrics);
 
         everySecond(reloader::pollTokens);
@@ -121,7 +121,7 @@ public final class Gateway implements AutoCloseable {
 
     /** Call it on {@code loop}. The future fails only with a Refusal or a CallFailure, and can be cancelled. */
     public Future<Page> call(Access access, Tool tool, Map<String, ?> arguments, EventLoop loop) {
-        return new Call(services, access, tool.label(), arguments, loop).query(tool);
+        return new ToolCall(services, access, tool.label(), arguments, loop).query(tool);
     }
 
     /**
@@ -131,7 +131,7 @@ public final class Gateway implements AutoCloseable {
      */
     public Future<Page> read(
             Access access, String operation, Map<String, ?> arguments, Supplier<Page> answer, EventLoop loop) {
-        return new Call(services, access, operation, arguments, loop).read(answer);
+        return new ToolCall(services, access, operation, arguments, loop).read(answer);
     }
 
     public MemoryAccount memory() {

@@ -18,7 +18,7 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
-import dev.porthole.guard.GuardedCommand;
+import dev.porthole.plan.GuardedCommand;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -145,7 +145,7 @@ class ArchitectureTest {
         noClasses()
                 .that(FRONTEND)
                 .should()
-                .dependOnClassesThat(NETWORK.or(GUARD.and(not(name("dev.porthole.guard.CheckedQuery"))))
+                .dependOnClassesThat(NETWORK.or(GUARD.and(not(name("dev.porthole.query.CheckedQuery"))))
                         .or(resideInAPackage("com.mongodb..")))
                 .check(PRODUCT);
     }

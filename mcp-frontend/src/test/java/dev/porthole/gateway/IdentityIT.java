@@ -164,7 +164,7 @@ class IdentityIT {
         }
 
         assertThat(Files.readAllLines(classes))
-                .anyMatch(line -> line.contains(" dev.porthole.gateway.Call "))
+                .anyMatch(line -> line.contains(" dev.porthole.gateway.ToolCall "))
                 .noneMatch(line -> line.matches(".* (com.nimbusds|io.github.bucket4j|io.prometheus)\\..*"));
     }
 

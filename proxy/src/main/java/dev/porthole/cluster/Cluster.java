@@ -3,7 +3,7 @@ package dev.porthole.cluster;
 import com.mongodb.ServerAddress;
 import dev.porthole.command.Deployment;
 import dev.porthole.command.Rows;
-import dev.porthole.guard.GuardedCommand;
+import dev.porthole.plan.GuardedCommand;
 import dev.porthole.wire.Connector;
 import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
@@ -24,13 +24,13 @@ public final class Cluster implements AutoCloseable {
     private final Secrets secrets;
     private final int poolSize;
     private final Topology topology;
-    private final Calls calls;
+    private final CommandRuns calls;
 
     private Cluster(ClusterUri uri, Duration connectTimeout, EventLoopGroup group) {
         secrets = new Secrets(uri, connectTimeout, gateRefusals);
         poolSize = uri.maxPoolSize();
         topology = new Topology(group);
-        calls = new Calls(topology, uri, connectTimeout);
+        calls = new CommandRuns(topology, uri, connectTimeout);
         uri.options().warnings().forEach(warning -> LOG.warn("MONGODB_URI: {}", warning));
         if (uri.usesTls() && !uri.options().checksIdentity()) {
             LOG.warn("MONGODB_URI: the server's identity is not fully checked, so the connection can be intercepted");

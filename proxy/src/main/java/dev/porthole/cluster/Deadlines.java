@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /** The deadlines of one event loop's calls, under one timer. A call that ends in time never touches the timer. */
 final class Deadlines {
     private final EventLoop loop;
-    private final Set<Call> calls = new HashSet<>();
+    private final Set<CommandRun> calls = new HashSet<>();
     private @Nullable Future<?> timer;
     private long timerNanos;
 
@@ -19,12 +19,12 @@ final class Deadlines {
         this.loop = loop;
     }
 
-    void add(Call call) {
+    void add(CommandRun call) {
         calls.add(call);
         wakeBy(call.deadlineNanos());
     }
 
-    void remove(Call call) {
+    void remove(CommandRun call) {
         calls.remove(call);
     }
 
@@ -42,7 +42,7 @@ final class Deadlines {
     private void expire() {
         timer = null;
         long now = System.nanoTime();
-        for (Call call : List.copyOf(calls)) {
+        for (CommandRun call : List.copyOf(calls)) {
             if (call.deadlineNanos() - now <= 0) {
                 call.expire();
             } else {

@@ -21,13 +21,14 @@ record Route(Server server, byte[] readPreference, long roundTripNanos, Deployme
             ClusterType type,
             ReadPreference preference,
             IntSummaryStatistics wireVersions) {
+        boolean sharded = description.isShardRouter() || type == ClusterType.LOAD_BALANCED;
         return new Route(
                 server,
                 readPreferenceField(preference, type, description),
                 description.getRoundTripTimeNanos(),
                 new Deployment(
-                        description.isShardRouter() || type == ClusterType.LOAD_BALANCED,
-                        type == ClusterType.STANDALONE || preference.getName().startsWith("primary"),
+                        sharded,
+                        !sharded || preference.getName().startsWith("primary"),
                         wireVersions.getMin(),
                         wireVersions.getMax()));
     }

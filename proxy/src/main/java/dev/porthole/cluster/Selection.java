@@ -8,10 +8,14 @@ import com.mongodb.connection.ClusterType;
 import com.mongodb.connection.ServerDescription;
 import com.mongodb.connection.ServerSettings;
 import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
+import java.util.SplittableRandom;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -31,8 +35,7 @@ record Selection(ReadPreference preference, int heartbeatMs, int localThresholdM
                 .toList();
     }
 
-    private List<ServerDescription> suitable(
-            ClusterType type, List<ServerDescription> servers, Set<ServerAddress> avoided) {
+    List<ServerDescription> suitable(ClusterType type, List<ServerDescription> servers, Set<ServerAddress> avoided) {
         List<ServerDescription> others = suitable(
                 type,
                 servers.stream()
@@ -65,6 +68,15 @@ record Selection(ReadPreference preference, int heartbeatMs, int localThresholdM
         T one = candidates.get(index);
         T other = candidates.get((index + 1 + ThreadLocalRandom.current().nextInt(count - 1)) % count);
         return load.applyAsInt(one) <= load.applyAsInt(other) ? one : other;
+    }
+
+    /** Rendezvous hashing: a candidate that comes or goes moves only the hashes that are its own. */
+    static <T> T pickBy(int hash, List<T> candidates, Function<T, String> name) {
+        return Collections.max(
+                candidates,
+                Comparator.comparingLong(each -> new SplittableRandom(
+                                ((long) hash << Integer.SIZE) ^ name.apply(each).hashCode())
+                        .nextLong()));
     }
 
     /** A negative {@code average} means that there is none yet. */

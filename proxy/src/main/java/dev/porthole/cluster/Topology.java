@@ -49,6 +49,9 @@ final class Topology {
     private final Set<Promise<Route>> waiting = new LinkedHashSet<>();
     private volatile List<Route> routes = List.of();
 
+    /** With the suitable members that are further away, since distances drift. */
+    private volatile List<Route> everyRoute = List.of();
+
     /** Null until an SRV name has been looked up. */
     private @Nullable Started started;
 
@@ -117,8 +120,22 @@ final class Topology {
     @Nullable
     Route select(Set<ServerAddress> avoided) {
         return Selection.pick(
-                avoided.isEmpty() ? routes : routesAvoiding(avoided),
+                avoided.isEmpty() ? routes : routesAvoiding(avoided, true),
                 route -> route.server().pool.load());
+    }
+
+    /** The same member for the same affinity, in every process, for as long as that member is suitable. */
+    @Nullable
+    Route select(Set<ServerAddress> avoided, @Nullable Object affinity) {
+        List<Route> all = everyRoute;
+        if (affinity == null
+                || all.size() < 2
+                || !avoided.isEmpty()
+                || all.getFirst().deployment().sharded()) {
+            return select(avoided);
+        }
+        return Selection.pickBy(
+                affinity.hashCode(), all, route -> route.server().address.toString());
     }
 
     /**
@@ -333,7 +350,8 @@ final class Topology {
             }
         }
         boolean hadRoutes = !routes.isEmpty();
-        routes = routesAvoiding(Set.of());
+        routes = routesAvoiding(Set.of(), true);
+        everyRoute = routesAvoiding(Set.of(), false);
         if (hopeless != null) {
             failWaiting(hopeless);
         } else if (!routes.isEmpty()) {
@@ -392,7 +410,7 @@ final class Topology {
                 .toList();
     }
 
-    private synchronized List<Route> routesAvoiding(Set<ServerAddress> avoided) {
+    private synchronized List<Route> routesAvoiding(Set<ServerAddress> avoided, boolean onlyNear) {
         List<Route> found = new ArrayList<>();
         if (started == null || hopeless != null) {
             return found;
@@ -401,7 +419,9 @@ final class Topology {
         List<ServerDescription> known = described(started);
         IntSummaryStatistics wireVersions =
                 known.stream().mapToInt(ServerDescription::getMaxWireVersion).summaryStatistics();
-        for (ServerDescription candidate : started.selection().candidates(type, known, avoided)) {
+        Selection selection = started.selection();
+        for (ServerDescription candidate :
+                onlyNear ? selection.candidates(type, known, avoided) : selection.suitable(type, known, avoided)) {
             Server server = server(candidate.getAddress());
             if (server != null) {
                 found.add(Route.to(server, candidate, type, started.uri().readPreference(), wireVersions));

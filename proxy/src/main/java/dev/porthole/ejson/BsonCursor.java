@@ -106,6 +106,15 @@ public final class BsonCursor {
         return new BsonCursor(bytes, valueStart, valueEnd);
     }
 
+    /** A copy of the current element, as a document of its own. */
+    public byte[] asDocument() {
+        int size = valueEnd - nameStart + 1;
+        byte[] document = new byte[size + 5];
+        INT.set(document, 0, document.length);
+        System.arraycopy(bytes, nameStart - 1, document, 4, size);
+        return document;
+    }
+
     public String string() {
         require(type == BsonType.STRING);
         return new String(bytes, valueStart + 4, valueEnd - valueStart - 5, UTF_8);

@@ -3,15 +3,23 @@ package dev.porthole.gate;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.porthole.ejson.BsonCursor;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Set;
+import org.bson.BsonBinaryReader;
 import org.bson.BsonType;
+import org.bson.BsonValue;
 import org.bson.RawBsonDocument;
+import org.bson.codecs.BsonDocumentCodec;
+import org.bson.codecs.DecoderContext;
 
 /** Questions that the read rules ask of encoded values. */
 final class Encoded {
     private static final int MAX_DEPTH = 200;
     private static final Set<String> NEVER = Set.of("$where", "$function", "$accumulator", "$out", "$merge", "$meta");
+
+    private static final BsonDocumentCodec CODEC = new BsonDocumentCodec();
+    private static final DecoderContext DECODING = DecoderContext.builder().build();
 
     private Encoded() {}
 
@@ -42,8 +50,10 @@ final class Encoded {
         }
     }
 
-    static boolean isEmpty(RawBsonDocument document) {
-        return document.getByteLength() == 5;
+    /** The value, built anew from its bytes. */
+    static BsonValue decoded(BsonCursor value) {
+        BsonBinaryReader reader = new BsonBinaryReader(ByteBuffer.wrap(value.asDocument()));
+        return CODEC.decode(reader, DECODING).values().iterator().next();
     }
 
     static boolean isSame(BsonCursor value, RawBsonDocument expected) {

@@ -1,6 +1,6 @@
 package dev.porthole.gate;
 
-import static dev.porthole.gate.FrameGate.require;
+import static dev.porthole.gate.Encoded.require;
 import static org.bson.BsonType.ARRAY;
 import static org.bson.BsonType.BINARY;
 import static org.bson.BsonType.BOOLEAN;
@@ -14,7 +14,7 @@ import java.util.Map;
 import org.bson.BsonType;
 
 /** The commands that the pool sends for itself. None of them can open a read. Anything absent is refused. */
-final class HousekeepingRules {
+public final class HousekeepingRules {
     private record Row(BsonType operand, Map<String, BsonType> keys) {}
 
     private static final Row HELLO = new Row(
@@ -40,7 +40,7 @@ final class HousekeepingRules {
 
     private HousekeepingRules() {}
 
-    static void verify(byte[] frame, int bodyOffset) {
+    public static void verify(byte[] frame, int bodyOffset) {
         Encoded.requireInert(new BsonCursor(frame, bodyOffset, frame.length), false, 0);
         BsonCursor body = new BsonCursor(frame, bodyOffset, frame.length);
         Row row = body.next() ? ROWS.get(body.name()) : null;

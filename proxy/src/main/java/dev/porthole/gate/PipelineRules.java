@@ -2,14 +2,21 @@ package dev.porthole.gate;
 
 import static dev.porthole.gate.Encoded.require;
 
-import dev.porthole.command.Bounds;
-import dev.porthole.command.Bounds.Exposure;
+import dev.porthole.command.Bson;
 import dev.porthole.ejson.BsonCursor;
-import java.util.Map;
+import dev.porthole.view.CollectionView;
+import dev.porthole.view.HiddenTraces;
+import dev.porthole.view.JoinRecheck;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
+import org.bson.BsonArray;
+import org.bson.BsonDocument;
+import org.bson.BsonType;
+import org.bson.BsonValue;
 import org.bson.RawBsonDocument;
 
-/** Finds every collection read in a pipeline, and requires its scope, its projection and its masks. */
+/** Finds every collection read in a pipeline, and requires its scope, projection, masks, barriers and order. */
 final class PipelineRules {
     /** The stages that see only what the stage before them passes on. */
     private static final Set<String> CLOSED_STAGES = Set.of(
@@ -24,107 +31,154 @@ final class PipelineRules {
             "$match",
             "$project",
             "$redact",
-            "$replaceRoot",
             "$replaceWith",
             "$sample",
-            "$set",
             "$setWindowFields",
             "$skip",
             "$sort",
-            "$sortByCount",
             "$unset",
             "$unwind");
 
-    private static final long CUTS_NOTHING = 1L << 53;
+    private final Bounds.Reads bounds;
+    private final Barrier barrier;
+    private final Order order;
 
-    private final Map<String, Exposure> collections;
-
-    PipelineRules(Map<String, Exposure> collections) {
-        this.collections = collections;
+    private PipelineRules(Bounds.Reads bounds, Barrier barrier, Order order) {
+        this.bounds = bounds;
+        this.barrier = barrier;
+        this.order = order;
     }
 
-    Exposure exposed(String collection) {
-        Exposure exposure = collections.get(collection);
-        if (exposure == null) {
-            throw new GateRefusal("collection out of bounds");
-        }
-        return exposure;
+    static void verify(BsonCursor pipeline, StoredRules stored, Bounds.Reads bounds) {
+        verifyRead(pipeline, stored, bounds).order.requireSettled();
     }
 
     /** A read is: an optional barrier, the scope, an optional sort, the projection, the masks, and only then anything else. */
-    void verifyRead(BsonCursor pipeline, Exposure exposure) {
-        StoredRules stored = new StoredRules(exposure);
+    private static PipelineRules verifyRead(BsonCursor pipeline, StoredRules stored, Bounds.Reads bounds) {
+        Exposure exposure = stored.exposure;
         BsonCursor stages = Encoded.array(pipeline);
         BsonCursor stage = nextStage(stages);
-        if (stage.name().equals("$limit")) {
+        require(stage.name().equals("$limit") == exposure.scansAll(), "a limit before the scope");
+        if (exposure.scansAll()) {
             // One that cuts would make the answer depend on how many hidden documents come first.
-            require(Encoded.integer(stage) >= CUTS_NOTHING, "a limit before the scope");
+            require(Encoded.integer(stage) >= Barrier.CUTS_NOTHING, "a limit before the scope");
             stage = nextStage(stages);
         }
         if (stage.name().equals("$match")) {
             stored.verifyScopedFilter(stage);
             stage = nextStage(stages);
         } else {
-            require(Encoded.isEmpty(exposure.scope()), "scope missing");
+            require(exposure.caller().scope().isEmpty(), "scope missing");
         }
         if (stage.name().equals("$sort")) {
             stored.verifySort(stage);
             stage = nextStage(stages);
         }
-        switch (stage.name()) {
-            case "$project" -> {
-                if (stored.verifyProjection(stage)) {
-                    requireMasks(stages, exposure.masks());
-                }
+        boolean projects = stage.name().equals("$project");
+        List<String> projected = projects ? stored.verifyProjection(stage) : List.of();
+        boolean hasId = exposure.hasStoredIds()
+                && projected.contains(Bson.ID)
+                && exposure.view().showsWhole(Bson.ID);
+        PipelineRules rules = new PipelineRules(
+                bounds, new Barrier(exposure, projects), new Order(stored.settlesOrder(), hasId, bounds.isCollated()));
+        if (projects) {
+            if (projected.stream().anyMatch(exposure.view()::isMasked)) {
+                requireNext(stages, exposure.view().masks, "masks missing");
             }
+            requireNext(stages, exposure.tracesRemoval(projected));
+        } else {
             // These name all that they pass on, as a projection does, and one before them would cost them their index.
-            case "$group" -> stored.verifyExpression(stage);
-            case "$count" -> {}
-            default -> throw new GateRefusal("projection missing");
+            require(stage.name().equals("$group") || stage.name().equals("$count"), "projection missing");
+            stored.verifyExpression(stage);
+            rules.pass(stage);
         }
-        verifyRest(stages);
+        stored.verifyMissingFields(
+                projects ? projected : MissingFields.toldFromNullBy(Encoded.decoded(stage)),
+                namesOf(pipeline).stream());
+        rules.verifyRest(stages, stored.isScout());
+        return rules;
     }
 
-    private void verifyRest(BsonCursor stages) {
+    /** @param scouts whether the rows are in the order of their keys alone, and must reach their reader as they are */
+    private void verifyRest(BsonCursor stages, boolean scouts) {
         while (stages.next()) {
             BsonCursor stage = Encoded.only(stages);
+            require(!scouts || keepsScoutedRows(stage, !stages.hasNext()), "a scout that does more than filter");
             switch (stage.name()) {
                 case "$lookup" -> verifyJoin(stage, "from");
                 case "$unionWith" -> verifyJoin(stage, "coll");
                 case "$graphLookup" -> verifyGraph(stage, stages);
                 case "$facet" -> {
                     for (BsonCursor branches = Encoded.document(stage); branches.next(); ) {
-                        verifyRest(Encoded.array(branches));
+                        PipelineRules branch = new PipelineRules(bounds, new Barrier(), order.branch());
+                        branch.verifyRest(Encoded.array(branches), false);
+                        branch.order.requireSettled();
                     }
+                    pass(stage);
                 }
-                default -> require(CLOSED_STAGES.contains(stage.name()), "unknown stage");
+                default -> {
+                    require(CLOSED_STAGES.contains(stage.name()), "unknown stage");
+                    pass(stage);
+                }
             }
         }
     }
 
+    private static boolean keepsScoutedRows(BsonCursor stage, boolean isLast) {
+        return switch (stage.name()) {
+            case "$match" -> true;
+            case "$redact" -> stage.type() == BsonType.STRING;
+            case "$limit" -> isLast || Encoded.integer(stage) >= Barrier.CUTS_NOTHING;
+            default -> false;
+        };
+    }
+
+    private void pass(BsonCursor stage) {
+        String name = stage.name();
+        BsonValue body = name.equals("$facet") ? new BsonDocument() : Encoded.decoded(stage);
+        barrier.pass(name, body);
+        order.pass(name, body);
+    }
+
     private void verifyJoin(BsonCursor stage, String collectionKey) {
-        Exposure joined = exposed(option(stage, collectionKey).string());
-        verifyRead(option(stage, "pipeline"), joined);
+        StoredRules stored =
+                new StoredRules(bounds.exposed(option(stage, collectionKey).string()));
+        BsonDocument variables = new BsonDocument();
+        boolean needsRecheck = false;
         for (BsonCursor options = stage.open(); options.next(); ) {
             switch (options.name()) {
-                case "foreignField" -> new StoredRules(joined).verifyPath(options.string());
-                case "let" -> {
-                    // Binding CURRENT would change the meaning of every path in the scope.
-                    for (BsonCursor names = Encoded.document(options); names.next(); ) {
-                        String name = names.name();
-                        require(!name.isEmpty() && Character.isLowerCase(name.charAt(0)), "system variable bound");
-                    }
-                }
+                case "foreignField" ->
+                    needsRecheck = stored.verifyJoinedPath(options.string())
+                            && bounds.deployment().mayMatchNullThroughScalars();
+                case "let" -> variables = Encoded.decoded(options).asDocument();
                 case "pipeline", "localField", "as" -> {}
                 default -> require(options.name().equals(collectionKey), "unknown option");
             }
         }
+        // Binding CURRENT would change the meaning of every path in the scope.
+        require(
+                variables.keySet().stream().allMatch(name -> !name.isEmpty() && Character.isLowerCase(name.charAt(0))),
+                "system variable bound");
+        require(
+                !needsRecheck || variables.keySet().stream().anyMatch(name -> name.startsWith(JoinRecheck.VARIABLE)),
+                "a join by null that is not tested again");
+
+        PipelineRules joined = verifyRead(option(stage, "pipeline"), stored, bounds);
+        barrier.pass(stage.name(), variables);
+        if (stage.name().equals("$lookup")) {
+            String as = option(stage, "as").string();
+            barrier.join(joined.barrier, as);
+            order.lookUp(joined.order, as);
+        } else {
+            barrier.join(joined.barrier, null);
+            order.unite(joined.order);
+        }
     }
 
     private void verifyGraph(BsonCursor stage, BsonCursor stages) {
-        Exposure joined = exposed(option(stage, "from").string());
-        require(Encoded.isEmpty(joined.scope()), "$graphLookup into a scoped collection");
-        require(option(stage, "as").string().equals(Bounds.GRAPH_RESULT), "$graphLookup result misplaced");
+        Exposure joined = bounds.exposed(option(stage, "from").string());
+        require(joined.caller().scope().isEmpty(), "$graphLookup into a scoped collection");
+        require(option(stage, "as").string().equals(CollectionView.GRAPH_RESULT), "$graphLookup result misplaced");
         StoredRules stored = new StoredRules(joined);
         String depthField = "";
         for (BsonCursor options = stage.open(); options.next(); ) {
@@ -139,12 +193,29 @@ final class PipelineRules {
         BsonCursor projection = nextStage(stages);
         require(projection.name().equals("$project"), "projection missing");
         if (stored.verifyGraphProjection(projection, depthField)) {
-            requireMasks(stages, joined.graphMasks());
+            requireNext(stages, joined.view().graphMasks, "masks missing");
         }
+        requireNext(stages, HiddenTraces.removalFromGraph(joined.view()));
+        require(
+                joined.obstacleToGraph(Encoded.decoded(stage).asDocument(), bounds.deployment()) == null,
+                "a search that hidden data could steer");
+        pass(stage);
     }
 
-    private static void requireMasks(BsonCursor stages, RawBsonDocument masks) {
-        require(stages.next() && Encoded.isSame(stages, masks), "masks missing");
+    private static void requireNext(BsonCursor stages, BsonArray removal) {
+        removal.forEach(stage -> requireNext(stages, Bson.raw(stage.asDocument()), "traces of hidden data left"));
+    }
+
+    private static void requireNext(BsonCursor stages, RawBsonDocument stage, String rule) {
+        require(stages.next() && Encoded.isSame(stages, stage), rule);
+    }
+
+    private static List<String> namesOf(BsonCursor pipeline) {
+        List<String> names = new ArrayList<>();
+        for (BsonCursor stages = Encoded.array(pipeline); stages.next(); ) {
+            names.add(Encoded.only(stages).name());
+        }
+        return names;
     }
 
     private static BsonCursor nextStage(BsonCursor stages) {

@@ -2,25 +2,31 @@ package dev.porthole.gate;
 
 import static dev.porthole.gate.Encoded.require;
 
-import dev.porthole.command.Bounds;
-import dev.porthole.command.Bounds.Exposure;
+import dev.porthole.catalog.CollectionFacts;
+import dev.porthole.command.Bson;
 import dev.porthole.ejson.BsonCursor;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
+import org.bson.BsonDocument;
 import org.bson.BsonSerializationException;
+import org.bson.BsonType;
+import org.jspecify.annotations.Nullable;
 
-/** The commands that read, each held to its bounds. They share no code with the guard that wrote the command. */
+/** The commands that read, each held to its bounds.  */
 public final class ReadRules {
     private static final Set<String> FROM_POOL =
             Set.of("lsid", "$readPreference", "readConcern", "$clusterTime", "comment", "apiVersion");
 
     private static final Map<String, Set<String>> READS = Map.of(
             "find",
-            Set.of("filter", "projection", "sort", "hint", "skip", "limit", "batchSize", "singleBatch", "allowDiskUse"),
+            Set.of("filter", "projection", "sort", "hint", "skip", "limit", "batchSize", "collation", "allowDiskUse"),
             "aggregate",
             Set.of("pipeline", "cursor", "hint", "collation", "allowDiskUse"),
             "count",
-            Set.of("query"),
+            Set.of("query", "collation"),
             "explain",
             Set.of("verbosity"));
 
@@ -53,38 +59,62 @@ public final class ReadRules {
 
     private static void verifyRead(Body body, Bounds.Reads bounds) {
         BsonCursor command = body.command(READS, bounds.database(), bounds.maxTimeMs());
-        PipelineRules pipelines = new PipelineRules(bounds.collections());
+        if (command.name().equals("explain")) {
+            // Its reply holds no row, and no caller sees it.
+            Body find = explained(body, command, Set.of("filter", "limit", "collation"));
+            new StoredRules(bounds.exposed(find.field("find").string())).verifyScopedFilter(find.field("filter"));
+            return;
+        }
+        verifyCollation(body.optional("collation"), bounds);
+        StoredRules stored =
+                new StoredRules(bounds.exposed(command.string()), body.optional("hint"), bounds.scoutedKeys());
         switch (command.name()) {
             case "aggregate" -> {
-                pipelines.verifyRead(body.field("pipeline"), pipelines.exposed(command.string()));
                 requireLastStageLimits(body.field("pipeline"), bounds.limit());
+                PipelineRules.verify(body.field("pipeline"), stored, bounds);
             }
             // It returns one number, so there is nothing to project or to limit.
-            case "count" ->
-                new StoredRules(pipelines.exposed(command.string())).verifyScopedFilter(body.field("query"));
-            case "explain" -> {
-                Body find = explained(body, command, Set.of("filter", "sort", "projection", "limit"));
-                verifyFind(find, pipelines.exposed(find.field("find").string()), bounds);
-            }
-            default -> verifyFind(body, pipelines.exposed(command.string()), bounds);
+            case "count" -> verifyPlainFilter(body.field("query"), stored);
+            default -> verifyFind(body, stored, bounds);
         }
     }
 
-    private static void verifyFind(Body body, Exposure exposure, Bounds.Reads bounds) {
-        StoredRules stored = new StoredRules(exposure);
-        stored.verifyScopedFilter(body.field("filter"));
-        require(!stored.verifyProjection(body.field("projection")), "a find cannot mask");
+    private static void verifyCollation(@Nullable BsonDocument named, Bounds.Reads bounds) {
+        BsonDocument collation = named == null ? null : CollectionFacts.collationOf(Bson.doc("collation", named));
+        require(Objects.equals(collation, bounds.collation()), "another collation than the view was made for");
+        require(
+                collation == null
+                        || bounds.collections().values().stream()
+                                .map(Exposure::facts)
+                                .allMatch(facts -> facts.kind() == CollectionFacts.Kind.ABSENT
+                                        || collation.equals(facts.collation())),
+                "a collection read under another's collation");
+    }
+
+    private static void verifyPlainFilter(BsonCursor filter, StoredRules stored) {
+        require(!stored.exposure.scansAll(), "barrier missing");
+        stored.verifyScopedFilter(filter);
+    }
+
+    private static void verifyFind(Body body, StoredRules stored, Bounds.Reads bounds) {
+        verifyPlainFilter(body.field("filter"), stored);
+        List<String> projected = stored.verifyProjection(body.field("projection"));
+        require(projected.stream().noneMatch(stored.exposure.view()::isMasked), "a find cannot mask");
+        require(stored.exposure.tracesRemoval(projected).isEmpty(), "traces of hidden data left");
+        stored.verifyMissingFields(projected, Stream.of("$project"));
         Encoded.requireWithin(body.field("limit"), bounds.limit(), "limit out of bounds");
         BsonCursor sort = body.open();
         if (Encoded.seek(sort, "sort")) {
             stored.verifySort(sort);
         }
+        require(stored.settlesOrder(), "an order that is not settled");
+        require(!stored.isScout() || !Encoded.seek(body.open(), "skip"), "a scout that does more than filter");
     }
 
     private static void verifyMetadata(Body body, Bounds.Metadata bounds) {
         BsonCursor command = body.command(METADATA, bounds.database(), bounds.maxTimeMs());
         if (command.name().equals("explain")) {
-            explained(body, command, Set.of("hint"));
+            explained(body, command, Set.of("filter"));
         }
     }
 
@@ -158,6 +188,16 @@ public final class ReadRules {
             BsonCursor command = open();
             command.next();
             return command;
+        }
+
+        @Nullable
+        BsonDocument optional(String name) {
+            BsonCursor option = open();
+            if (!Encoded.seek(option, name)) {
+                return null;
+            }
+            require(option.type() == BsonType.DOCUMENT, "not a document");
+            return Encoded.decoded(option).asDocument();
         }
 
         BsonCursor field(String name) {

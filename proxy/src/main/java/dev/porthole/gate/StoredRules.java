@@ -2,40 +2,97 @@ package dev.porthole.gate;
 
 import static dev.porthole.gate.Encoded.require;
 
-import dev.porthole.command.Bounds;
-import dev.porthole.command.Bounds.Exposure;
 import dev.porthole.command.FieldPaths;
+import dev.porthole.command.FilterSyntax;
 import dev.porthole.ejson.BsonCursor;
+import dev.porthole.view.CollectionView;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
+import org.bson.BsonDocument;
 import org.bson.BsonType;
+import org.bson.RawBsonDocument;
+import org.jspecify.annotations.Nullable;
 
 /** The rules for whatever sees stored documents, up to and including their projection. */
 final class StoredRules {
     private static final String ID = "_id";
-    private static final String GRAPH_PREFIX = Bounds.GRAPH_RESULT + ".";
+    private static final String GRAPH_PREFIX = CollectionView.GRAPH_RESULT + ".";
     private static final Set<String> WHOLE_DOCUMENT = Set.of("$$ROOT", "$$CURRENT");
     private static final Set<String> NAME_FIELDS_WITHOUT_PATH =
             Set.of("$getField", "$top", "$topN", "$bottom", "$bottomN");
 
-    private final Exposure exposure;
+    final Exposure exposure;
+    private final CollectionView view;
+    private final @Nullable BsonDocument hint;
+    private final List<String> scoutedKeys;
+    private boolean fetches;
+    private BsonDocument conditions = new BsonDocument();
+    private List<String> sortKeys = List.of();
 
+    /** For a joined read, which can take no hint. */
     StoredRules(Exposure exposure) {
-        this.exposure = exposure;
+        this(exposure, null, List.of());
     }
 
-    /** The filter is the scope, or {@code {$and: [scope, ...]}}. */
+    StoredRules(Exposure exposure, @Nullable BsonDocument hint, List<String> scoutedKeys) {
+        this.exposure = exposure;
+        this.view = exposure.view();
+        this.hint = hint;
+        this.scoutedKeys = scoutedKeys;
+    }
+
+    /** The filter is the scope, or {@code {$and: [scope, conditions]}}. */
     void verifyScopedFilter(BsonCursor filter) {
-        if (Encoded.isEmpty(exposure.scope())) {
-            verifyFilter(filter, "");
-        } else if (!Encoded.isSame(filter, exposure.scope())) {
+        RawBsonDocument scope = exposure.caller().encodedScope();
+        if (exposure.caller().scope().isEmpty()) {
+            verifyConditions(filter);
+        } else if (!Encoded.isSame(filter, scope)) {
             BsonCursor and = Encoded.document(filter);
             require(and.next() && and.name().equals("$and"), "scope missing");
-            BsonCursor conditions = Encoded.array(Encoded.only(filter));
-            require(conditions.next() && Encoded.isSame(conditions, exposure.scope()), "scope missing");
-            while (conditions.next()) {
-                verifyFilter(conditions, "");
-            }
+            BsonCursor both = Encoded.array(Encoded.only(filter));
+            require(both.next() && Encoded.isSame(both, scope) && both.next() && !both.hasNext(), "scope missing");
+            verifyConditions(both);
         }
+    }
+
+    private void verifyConditions(BsonCursor filter) {
+        verifyFilter(filter, "");
+        conditions = Encoded.decoded(filter).asDocument();
+        fetches = conditions.remove(MissingFields.FETCH.getFirstKey()) != null;
+        Barrier.verifyBesideScope(conditions, exposure);
+    }
+
+    /** Once the filter is verified. */
+    void verifyMissingFields(List<String> paths, Stream<String> stages) {
+        require(
+                fetches || !MissingFields.mayShow(exposure, conditions, paths, stages),
+                "a read that may take a missing field for null");
+    }
+
+    /** Once the filter and the sort are verified: whether the rows come in an order that nothing hidden decides. */
+    boolean settlesOrder() {
+        require(
+                hint == null || exposure.allowsHint(hint, conditions, !sortKeys.isEmpty()),
+                "a hint that may rank by a hidden key");
+        require(!isScout() || sortKeys.equals(scoutedKeys), "a scout in another order");
+        return hint != null
+                || isScout()
+                || (exposure.hasStoredIds() && (sortKeys.contains(ID) || FilterSyntax.pins(conditions, ID)));
+    }
+
+    boolean isScout() {
+        return !scoutedKeys.isEmpty();
+    }
+
+    /** Tells whether the {@code foreignField} lies beneath a partly readable parent. */
+    boolean verifyJoinedPath(String path) {
+        verifyPath(path);
+        require(
+                !exposure.faults().misjudgesBuckets() && !exposure.faults().affectPath(path),
+                "a filter that a scan may answer wrongly");
+        return view.parts.isAtOrBeneathOne(path);
     }
 
     void verifyFilter(BsonCursor filter, String prefix) {
@@ -56,14 +113,19 @@ final class StoredRules {
 
     /** A partly readable array can be searched for readable fields, and no more. */
     private void verifyCondition(BsonCursor condition, String path) {
-        if (!isReadable(path)) {
+        if (!isReadable(path) && !isFetch(condition, path)) {
             require(condition.type() == BsonType.DOCUMENT, "unreadable path");
-            require(exposure.readable().stream().anyMatch(other -> sharesBranch(other, path)), "unreadable path");
-            require(!FieldPaths.covered(exposure.masked(), path), "unreadable path");
+            require(view.readable.stream().anyMatch(other -> sharesBranch(other, path)), "unreadable path");
+            require(!FieldPaths.covered(view.rules.masks().keySet(), path), "unreadable path");
             BsonCursor operator = Encoded.only(condition);
             require(operator.name().equals("$elemMatch"), "unreadable path");
             verifyFilter(operator, path + ".");
         }
+    }
+
+    private static boolean isFetch(BsonCursor condition, String path) {
+        return MissingFields.FETCH.containsKey(path)
+                && Encoded.decoded(condition).equals(MissingFields.FETCH.get(path));
     }
 
     private static boolean sharesBranch(String readable, String path) {
@@ -90,9 +152,14 @@ final class StoredRules {
     }
 
     void verifySort(BsonCursor sort) {
+        sortKeys = new ArrayList<>();
         for (BsonCursor key = Encoded.document(sort); key.next(); ) {
             String path = key.name();
-            require(path.equals(ID) || isReadable(path), "unreadable path");
+            // A sort key counts the array elements that the projection drops.
+            require(
+                    path.equals(ID) ? view.mayRankById() : isReadable(path) && !view.parts.isAtOrBeneathOne(path),
+                    "unreadable path");
+            sortKeys.add(path);
         }
     }
 
@@ -100,26 +167,25 @@ final class StoredRules {
         require(isReadable(path), "unreadable path");
     }
 
-    /** Requires a non-empty inclusion of readable paths, and tells whether it lets a value through that needs a mask. */
-    boolean verifyProjection(BsonCursor projection) {
-        boolean includes = false;
+    /** Requires a non-empty inclusion of readable paths, and gives them. */
+    List<String> verifyProjection(BsonCursor projection) {
+        List<String> included = new ArrayList<>();
         boolean namesId = false;
-        boolean needsMasks = false;
         for (BsonCursor field = Encoded.document(projection); field.next(); ) {
             String path = field.name();
             namesId |= FieldPaths.covers(ID, path);
             if (isInclusion(field, path)) {
-                needsMasks |= verifyIncluded(path);
-                includes = true;
+                require(FieldPaths.covered(view.readable, path), "unreadable path");
+                included.add(path);
             }
         }
         // Either of these makes MongoDB return more than is listed.
-        require(includes, "projection includes nothing");
+        require(!included.isEmpty(), "projection includes nothing");
         require(namesId, "projection leaves _id to its default");
-        return needsMasks;
+        return included;
     }
 
-    /** The same for the documents that a {@code $graphLookup} found. What lies beside them was projected before. */
+    /** The same for the documents that a {@code $graphLookup} found. What lies beside them was projected before. Tells whether they need masks. */
     boolean verifyGraphProjection(BsonCursor projection, String depthField) {
         boolean includes = false;
         boolean needsMasks = false;
@@ -127,7 +193,7 @@ final class StoredRules {
             String path = field.name();
             boolean included = isInclusion(field, path);
             includes |= included;
-            require(!path.equals(Bounds.GRAPH_RESULT), "unreadable path");
+            require(!path.equals(CollectionView.GRAPH_RESULT), "unreadable path");
             if (included && path.startsWith(GRAPH_PREFIX) && !path.equals(GRAPH_PREFIX + depthField)) {
                 needsMasks |= verifyIncluded(path.substring(GRAPH_PREFIX.length()));
             }
@@ -143,15 +209,17 @@ final class StoredRules {
     }
 
     private boolean verifyIncluded(String path) {
-        require(FieldPaths.covered(exposure.readable(), path), "unreadable path");
-        return FieldPaths.overlaps(exposure.masked(), path);
+        require(FieldPaths.covered(view.readable, path), "unreadable path");
+        return FieldPaths.overlaps(view.rules.masks().keySet(), path);
     }
 
     private boolean isReadable(String path) {
-        if (!FieldPaths.covered(exposure.readable(), path) || FieldPaths.overlaps(exposure.masked(), path)) {
+        if (!FieldPaths.covered(view.readable, path)
+                || FieldPaths.overlaps(view.rules.masks().keySet(), path)) {
             return false;
         }
         // "cards.0.number" reaches what "cards.number" masks.
-        return !(FieldPaths.overlaps(exposure.masked(), FieldPaths.root(path)) && FieldPaths.hasPosition(path));
+        return !(FieldPaths.overlaps(view.rules.masks().keySet(), FieldPaths.root(path))
+                && FieldPaths.hasPosition(path));
     }
 }

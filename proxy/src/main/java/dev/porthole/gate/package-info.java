@@ -1,4 +1,4 @@
-/** The last check before the socket: compares an encoded frame with its bounds and repairs nothing. */
+/** Trusted. Judges an encoded command by its bounds, and repairs nothing. */
 @NullMarked
 package dev.porthole.gate;
 

@@ -6,8 +6,22 @@ import dev.porthole.command.Location;
 import dev.porthole.command.Namespace;
 import dev.porthole.command.PageLimits;
 import dev.porthole.command.Tool;
-import dev.porthole.policy.CollectionRules;
 import dev.porthole.policy.Role;
+import dev.porthole.query.CheckedQuery;
+import dev.porthole.query.Stage;
+import dev.porthole.query.check.CallCheck;
+import dev.porthole.query.check.Distinct;
+import dev.porthole.query.check.FindProjection;
+import dev.porthole.query.check.GroupStages;
+import dev.porthole.query.check.PipelineCheck;
+import dev.porthole.query.check.RowStages;
+import dev.porthole.query.check.ScopeCheck;
+import dev.porthole.query.check.StageGrammar;
+import dev.porthole.query.check.StoredShape;
+import dev.porthole.query.growth.PipelineGrowth;
+import dev.porthole.query.lenient.Arguments;
+import dev.porthole.query.lenient.ModelLeniency;
+import dev.porthole.view.CollectionView;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -20,51 +34,62 @@ public final class Guard {
     private final PageLimits pages;
 
     /** A reloaded policy has new roles, and what was worked out for the old ones goes with them. */
-    private final Map<Role, Map<Namespace, Source>> sources = Collections.synchronizedMap(new WeakHashMap<>());
+    private final Map<Role, Map<Namespace, StoredShape>> shapes = Collections.synchronizedMap(new WeakHashMap<>());
 
     public Guard(PageLimits pages) {
         this.pages = pages;
     }
 
+    /** Throws a Refusal if the scope is not a filter that Porthole would send. */
+    public static void checkScope(BsonDocument scope, Location at) {
+        ScopeCheck.check(scope, ModelLeniency.FOR_SCOPES, at);
+    }
+
     /** Throws a Refusal if the call is malformed, or asks for more than the role may see. */
     public CheckedQuery check(Tool tool, Map<String, ?> values, Role role, Map<String, ?> claims) {
         Arguments arguments = new Arguments(tool, values);
-        Map<Namespace, Source> known = sources.computeIfAbsent(role, _ -> new ConcurrentHashMap<>());
+        Map<Namespace, StoredShape> known = shapes.computeIfAbsent(role, _ -> new ConcurrentHashMap<>());
         String database = arguments.name("database", name -> false);
         String collection =
                 arguments.name("collection", name -> role.collections().containsKey(new Namespace(database, name)));
-        Context context =
-                new Context(role.collections(), rules -> source(known, rules).bind(claims, false), database);
-        Place place = Place.start(context, collection, Location.of("collection"));
+        CallCheck context = new CallCheck(
+                role.collections(),
+                rules -> known.computeIfAbsent(rules.namespace(), _ -> new StoredShape(rules)),
+                claims,
+                ModelLeniency.FOR_CALLS,
+                database);
+        PipelineCheck place = PipelineCheck.start(context, collection, Location.of("collection"));
         if (tool == Tool.AGGREGATE) {
             StageGrammar.check(place, arguments.pipeline(), Location.of("pipeline"));
         } else {
             RowStages.match(place, arguments.filter(), Location.of("filter"));
         }
-        List<Step> slices = List.of();
+        List<Stage> slices = List.of();
         switch (tool) {
             case FIND -> slices = find(place, arguments);
             case COUNT -> GroupStages.count(place, Bson.text("n"), Location.of("filter"));
             case DISTINCT -> {
-                Source source = context.reads().getFirst().source();
+                CollectionView source = context.reads().getFirst().view();
                 String field = arguments.name("field", name -> FieldPaths.covered(source.readable, name));
                 Distinct.check(place, field, Location.of("field"));
             }
             case AGGREGATE -> {}
         }
         place.finish();
-        PipelineGrowth.bound(place.steps(), Location.of(tool == Tool.AGGREGATE ? "pipeline" : "arguments"));
+        PipelineGrowth.bound(place.stages(), Location.of(tool == Tool.AGGREGATE ? "pipeline" : "arguments"));
         // Slices only shorten, though their loops would count as growth.
-        place.steps().addAll(slices);
+        place.stages().addAll(slices);
         long limit = tool == Tool.COUNT ? 1 : arguments.count("limit", 1, pages.defaultRows());
-        return new CheckedQuery(tool, context, arguments.count("skip", 0, 0), (int) Math.min(limit, pages.maxRows()));
+        return new CheckedQuery(
+                tool,
+                context.reads(),
+                arguments.count("skip", 0, 0),
+                (int) Math.min(limit, pages.maxRows()),
+                !context.isRandom(),
+                context.adviceIfEmpty());
     }
 
-    private static Source source(Map<Namespace, Source> known, CollectionRules rules) {
-        return known.computeIfAbsent(rules.namespace(), _ -> new Source(rules));
-    }
-
-    private static List<Step> find(Place place, Arguments arguments) {
+    private static List<Stage> find(PipelineCheck place, Arguments arguments) {
         BsonDocument sort = arguments.sort();
         if (!sort.isEmpty()) {
             RowStages.sort(place, sort, Location.of("sort"));

@@ -1,4 +1,4 @@
-/** Checks a query (only refuses) and rewrites it (only narrows). Pure: no Netty, no I/O. */
+/** Wires the checks of a call together. */
 @NullMarked
 package dev.porthole.guard;
 

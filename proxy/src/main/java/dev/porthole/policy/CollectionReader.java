@@ -1,5 +1,6 @@
 package dev.porthole.policy;
 
+import dev.porthole.command.Bson;
 import dev.porthole.command.FieldPaths;
 import dev.porthole.command.FieldType;
 import dev.porthole.command.Location;
@@ -85,6 +86,8 @@ final class CollectionReader {
             if (!exposed.isEmpty()
                     && !FieldPaths.covered(exposed, path)
                     && !scopeKeys.contains(path)
+                    // Its type says whether rows may rank by it.
+                    && !path.equals(Bson.ID)
                     && PolicyPaths.childIn(exposed, path) == null) {
                 Set<String> used = new LinkedHashSet<>(exposed);
                 used.addAll(scopeKeys);
@@ -120,6 +123,7 @@ final class CollectionReader {
                 Collections.unmodifiableMap(shown),
                 Collections.unmodifiableMap(masks),
                 scope,
+                types.get(Bson.ID) == FieldType.OBJECT_ID,
                 requireIndex,
                 description == null && limit != null ? limit.description() : description);
     }

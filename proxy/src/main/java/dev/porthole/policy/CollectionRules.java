@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param readable never empty, and no path lies beneath another
  * @param filterable each at or beneath a readable path, as are the sortable and masked paths
  * @param fieldTypes the stored types of readable paths
+ * @param idIsObjectId whether the policy says so, be it readable or not
  * @param masks no path lies beneath another
  */
 public record CollectionRules(
@@ -23,5 +24,6 @@ public record CollectionRules(
         Map<String, FieldType> fieldTypes,
         Map<String, Mask> masks,
         Scope scope,
+        boolean idIsObjectId,
         boolean requireIndex,
         @Nullable String description) {}

@@ -3,12 +3,11 @@ package dev.porthole.proxy;
 import dev.porthole.cluster.Cluster;
 import dev.porthole.command.Rows;
 import dev.porthole.ejson.BsonCursor;
-import dev.porthole.guard.GuardedCommand;
+import dev.porthole.plan.GuardedCommand;
 import io.netty.channel.EventLoop;
 import io.netty.util.concurrent.Future;
 import io.netty.util.concurrent.Promise;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import org.bson.BsonDocument;
 import org.bson.RawBsonDocument;
@@ -23,14 +22,10 @@ final class Documents implements Rows {
 
     private final List<BsonDocument> rows = new ArrayList<>();
 
-    private final boolean isPlan;
-
-    private Documents(boolean isPlan) {
-        this.isPlan = isPlan;
-    }
+    private Documents() {}
 
     static Future<List<BsonDocument>> of(Cluster cluster, GuardedCommand command, EventLoop loop, long deadlineNanos) {
-        Documents documents = new Documents(command.body().containsKey("explain"));
+        Documents documents = new Documents();
         Promise<List<BsonDocument>> all = loop.newPromise();
         Futures.then(
                 Futures.cancelledWith(all, cluster.run(command, documents, loop, deadlineNanos)),
@@ -46,10 +41,7 @@ final class Documents implements Rows {
 
     @Override
     public boolean accept(byte[] bson, int offset) {
-        RawBsonDocument row =
-                new RawBsonDocument(Arrays.copyOfRange(bson, offset, offset + BsonCursor.int32(bson, offset)));
-        // A plan is large, and little of it is read.
-        return rows.add(isPlan ? row : row.decode(CODEC));
+        return rows.add(new RawBsonDocument(bson, offset, BsonCursor.int32(bson, offset)).decode(CODEC));
     }
 
     @Override

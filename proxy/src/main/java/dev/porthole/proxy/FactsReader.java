@@ -1,15 +1,15 @@
 package dev.porthole.proxy;
 
+import dev.porthole.catalog.CollectionFacts;
+import dev.porthole.catalog.CollectionFacts.Ids;
+import dev.porthole.catalog.CollectionFacts.Kind;
+import dev.porthole.catalog.ExplainedPlans;
 import dev.porthole.command.Bson;
 import dev.porthole.command.Deployment;
 import dev.porthole.command.Namespace;
-import dev.porthole.guard.CollectionFacts;
-import dev.porthole.guard.OwnCommands;
-import dev.porthole.guard.Plans;
+import dev.porthole.plan.OwnCommands;
 import io.netty.util.concurrent.Future;
 import io.netty.util.concurrent.Promise;
-import java.util.HashSet;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import org.bson.BsonDocument;
@@ -17,18 +17,22 @@ import org.jspecify.annotations.Nullable;
 
 /** Asks MongoDB about one collection. What it does not tell stays unknown. */
 final class FactsReader {
+    private static final int WIRE_VERSION_6_0 = 17;
+
     private final Inquiry inquiry;
     private final OwnCommands commands;
     private final Namespace namespace;
-    private final boolean sharded;
+    private final Set<String> paths;
+    private final Deployment deployment;
     private final Promise<CollectionFacts> facts;
-    private final Set<String> flat = new HashSet<>();
 
-    FactsReader(Inquiry inquiry, OwnCommands commands, Namespace namespace, Deployment deployment) {
-        this.sharded = deployment.sharded();
+    /** @param paths those whose indexes are to be looked for, if they cannot be listed */
+    FactsReader(Inquiry inquiry, OwnCommands commands, Namespace namespace, Set<String> paths, Deployment deployment) {
         this.inquiry = inquiry;
         this.commands = commands;
         this.namespace = namespace;
+        this.paths = paths;
+        this.deployment = deployment;
         this.facts = inquiry.loop.newPromise();
     }
 
@@ -39,10 +43,8 @@ final class FactsReader {
                 facts.trySuccess(CollectionFacts.ABSENT);
             } else if (primary == null) {
                 readOptions(indexes);
-            } else if (sharded) {
-                finish(CollectionFacts.of(indexes, CollectionFacts.collationOf(primary), flat), null);
             } else {
-                probe(indexes, CollectionFacts.collationOf(primary), indexes.iterator());
+                readShards(CollectionFacts.listed(indexes, CollectionFacts.collationOf(primary)));
             }
         });
         return facts;
@@ -53,10 +55,10 @@ final class FactsReader {
         inquiry.ask(commands.listCollection(namespace), facts, (listed, error) -> {
             if (listed.isEmpty() && indexes.isEmpty()) {
                 readType();
-            } else if (listed.isEmpty() || isOfType(listed, "view")) {
+            } else if (listed.isEmpty() || indexes.isEmpty()) {
                 readPlan(indexes, listed);
             } else {
-                finish(factsOf(indexes, listed, collationIn(listed), null), null);
+                readShards(timed(CollectionFacts.listed(indexes, collationIn(listed)), listed.getFirst()));
             }
         });
     }
@@ -71,68 +73,54 @@ final class FactsReader {
         });
     }
 
-    /** A plan names the collation to any account, and shows what lies beneath a view. */
+    /** A plan names the collation and the indexes to any account, and shows what lies beneath a view. */
     private void readPlan(List<BsonDocument> indexes, List<BsonDocument> listed) {
-        inquiry.ask(commands.explainScan(namespace), facts, (plan, error) -> {
-            BsonDocument told = plan.isEmpty() ? null : Plans.collation(plan.get(0));
-            BsonDocument known = told == null ? null : plan.get(0);
-            finish(factsOf(indexes, listed, told == null ? collationIn(listed) : told, known), known);
+        inquiry.ask(commands.explainSearch(namespace, paths), facts, (plans, error) -> {
+            BsonDocument told = plans.isEmpty() ? null : ExplainedPlans.collation(plans.getFirst());
+            BsonDocument plan = told == null ? new BsonDocument() : plans.getFirst();
+            BsonDocument collation = told == null ? collationIn(listed) : told;
+            readShards(timed(
+                    indexes.isEmpty() ? planned(plan, listed, collation) : CollectionFacts.listed(indexes, collation),
+                    plan));
         });
     }
 
-    /** Behind {@code mongos}, only a plan tells any account whether the collection is spread over shards. */
-    private void finish(CollectionFacts found, @Nullable BsonDocument plan) {
-        if (sharded && plan == null) {
+    private CollectionFacts planned(BsonDocument plan, List<BsonDocument> listed, @Nullable BsonDocument collation) {
+        List<BsonDocument> seen = ExplainedPlans.indexes(plan);
+        if (listed.stream().anyMatch(entry -> Bson.text("collection").equals(entry.get("type")))) {
+            return CollectionFacts.planned(
+                    CollectionFacts.primaryIndex(seen) == null ? Kind.CLUSTERED : Kind.ORDINARY,
+                    Ids.STORED,
+                    seen,
+                    collation);
+        }
+        Kind kind = plan.isEmpty() || ExplainedPlans.mayReadSeries(plan) ? Kind.SERIES : Kind.VIEW;
+        return CollectionFacts.planned(kind, ExplainedPlans.idsOf(namespace.collection(), plan), seen, collation);
+    }
+
+    private CollectionFacts timed(CollectionFacts found, BsonDocument description) {
+        return found.maybeSeries() && deployment.wireVersion() >= WIRE_VERSION_6_0
+                ? found.timedBy(ExplainedPlans.timeField(description))
+                : found;
+    }
+
+    /** Behind {@code mongos}, only the plan of a whole scan tells any account whether the collection is spread over shards. */
+    private void readShards(CollectionFacts found) {
+        if (deployment.sharded()) {
             inquiry.ask(
                     commands.explainScan(namespace),
                     facts,
-                    (plans, error) -> finish(found, plans.isEmpty() ? new BsonDocument() : plans.get(0)));
+                    (plans, error) -> facts.trySuccess(
+                            plans.stream().anyMatch(ExplainedPlans::readsOneShard) ? found.onOneShard() : found));
         } else {
-            facts.trySuccess(sharded && plan != null && Plans.readsOneShard(plan) ? found.onOneShard() : found);
+            facts.trySuccess(found);
         }
-    }
-
-    private CollectionFacts factsOf(
-            List<BsonDocument> indexes,
-            List<BsonDocument> listed,
-            @Nullable BsonDocument collation,
-            @Nullable BsonDocument plan) {
-        if (!indexes.isEmpty()) {
-            return CollectionFacts.of(indexes, collation, flat);
-        } else if (isOfType(listed, "collection")) {
-            return CollectionFacts.withoutIndexes(collation);
-        }
-        return CollectionFacts.ofViewOrSeries(
-                collation,
-                plan == null || Plans.mayReadSeries(plan),
-                plan == null ? CollectionFacts.Ids.MAY_REPEAT : Plans.idsOf(namespace.collection(), plan));
-    }
-
-    private static boolean isOfType(List<BsonDocument> listed, String type) {
-        return listed.stream().anyMatch(entry -> Bson.text(type).equals(entry.get("type")));
     }
 
     /** Null for a listing of names alone. */
     private static @Nullable BsonDocument collationIn(List<BsonDocument> listed) {
-        return !listed.isEmpty() && listed.get(0).get("options") instanceof BsonDocument options
+        return !listed.isEmpty() && listed.getFirst().get("options") instanceof BsonDocument options
                 ? CollectionFacts.collationOf(options)
                 : null;
-    }
-
-    private void probe(List<BsonDocument> indexes, BsonDocument collation, Iterator<BsonDocument> left) {
-        while (left.hasNext()) {
-            BsonDocument index = left.next();
-            BsonDocument keys = index.getDocument("key");
-            if (!keys.keySet().equals(Set.of("_id")) && CollectionFacts.isHintable(index, indexes)) {
-                inquiry.ask(commands.explainIndex(namespace, keys), facts, (plan, error) -> {
-                    if (plan.stream().anyMatch(Plans::scansFlatIndex)) {
-                        flat.add(CollectionFacts.patternOf(keys));
-                    }
-                    probe(indexes, collation, left);
-                });
-                return;
-            }
-        }
-        facts.trySuccess(CollectionFacts.of(indexes, collation, flat));
     }
 }

@@ -2,7 +2,7 @@ package dev.porthole.proxy;
 
 import dev.porthole.cluster.Complaints;
 import dev.porthole.command.ServerError;
-import dev.porthole.guard.CheckedQuery;
+import dev.porthole.query.CheckedQuery;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 

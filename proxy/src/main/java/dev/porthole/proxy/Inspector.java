@@ -2,8 +2,8 @@ package dev.porthole.proxy;
 
 import dev.porthole.cluster.Cluster;
 import dev.porthole.command.Namespace;
-import dev.porthole.guard.GuardedCommand;
-import dev.porthole.guard.OwnCommands;
+import dev.porthole.plan.GuardedCommand;
+import dev.porthole.plan.OwnCommands;
 import io.netty.channel.EventLoop;
 import io.netty.util.concurrent.Promise;
 import java.util.List;

@@ -1,5 +1,7 @@
 package dev.porthole.proxy;
 
+import dev.porthole.catalog.CollectionFacts;
+import dev.porthole.catalog.ExplainedPlans;
 import dev.porthole.cluster.Cluster;
 import dev.porthole.cluster.PoolStats;
 import dev.porthole.command.Deployment;
@@ -9,15 +11,14 @@ import dev.porthole.command.ServerError;
 import dev.porthole.command.Tool;
 import dev.porthole.ejson.JsonBuffer;
 import dev.porthole.guard.CallShape;
-import dev.porthole.guard.CheckedQuery;
-import dev.porthole.guard.Circumstances;
-import dev.porthole.guard.CollectionFacts;
 import dev.porthole.guard.Guard;
-import dev.porthole.guard.GuardedCommand;
-import dev.porthole.guard.OwnCommands;
-import dev.porthole.guard.ScopeCheck;
+import dev.porthole.plan.GuardedCommand;
+import dev.porthole.plan.OwnCommands;
+import dev.porthole.plan.Planner;
+import dev.porthole.plan.ServerFacts;
 import dev.porthole.policy.Policy;
 import dev.porthole.policy.Role;
+import dev.porthole.query.CheckedQuery;
 import dev.porthole.wire.Transports;
 import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
@@ -25,6 +26,7 @@ import io.netty.channel.ServerChannel;
 import io.netty.util.concurrent.Future;
 import io.netty.util.concurrent.Promise;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.bson.BsonDocument;
@@ -42,6 +44,7 @@ public final class Proxy implements AutoCloseable {
     private final EventLoopGroup loops;
     private final Cluster cluster;
     private final Guard guard;
+    private final OwnCommands commands;
     private final Catalog catalog;
     private final FailureLog failureLog = new FailureLog();
 
@@ -50,7 +53,8 @@ public final class Proxy implements AutoCloseable {
         this.loops = loops;
         this.cluster = Cluster.open(settings.uri(), settings.connectTimeout(), loops);
         this.guard = new Guard(settings.pages());
-        this.catalog = new Catalog(cluster, settings.queryTimeout());
+        this.commands = new OwnCommands(settings.queryTimeout().toMillis());
+        this.catalog = new Catalog(cluster, commands);
     }
 
     /**
@@ -64,7 +68,7 @@ public final class Proxy implements AutoCloseable {
 
     /** Throws a PolicyException with every mistake in the file. */
     public static Policy readPolicy(byte[] file, Set<String> allowedDatabases) {
-        return Policy.parse(file, allowedDatabases, (scope, at) -> ScopeCheck.check(scope, at));
+        return Policy.parse(file, allowedDatabases, Guard::checkScope);
     }
 
     public static EventLoopGroup newEventLoops(int threads) {
@@ -92,14 +96,18 @@ public final class Proxy implements AutoCloseable {
 
     /** Call it on {@code loop}. The future fails with a Refusal or a CallFailure, and cancelling it stops the query. */
     public Future<Page> run(CheckedQuery query, EventLoop loop, long deadlineNanos) {
-        return new Call(cluster, catalog, failureLog, settings, query, loop, deadlineNanos).start();
+        return new QueryRun(cluster, catalog, failureLog, settings, query, loop, deadlineNanos).start(true);
+    }
+
+    /** As {@link #run}, by the reference plan alone, against which the optimised one can be checked. */
+    public Future<Page> runUnoptimised(CheckedQuery query, EventLoop loop, long deadlineNanos) {
+        return new QueryRun(cluster, catalog, failureLog, settings, query, loop, deadlineNanos).start(false);
     }
 
     /** Asks something that takes no work, but waits where a query would: for a connection, a core and each shard. */
     public Future<?> probe(Namespace namespace, EventLoop loop) {
         Promise<Void> answered = loop.newPromise();
-        GuardedCommand question = new OwnCommands(settings.queryTimeout().toMillis()).explainScan(namespace);
-        Documents.of(cluster, question, loop, deadline()).addListener(done -> {
+        Documents.of(cluster, commands.explainScan(namespace), loop, deadline()).addListener(done -> {
             if (done.isSuccess() || done.cause() instanceof ServerError) {
                 answered.trySuccess(null);
             } else {
@@ -109,16 +117,27 @@ public final class Proxy implements AutoCloseable {
         return answered;
     }
 
-    /** The command that {@link #run} would send. */
+    /** The command that {@link #run} would send, were no scout to narrow it. */
     public Future<BsonDocument> explain(CheckedQuery query, EventLoop loop) {
         Promise<BsonDocument> shown = loop.newPromise();
         Inquiry inquiry = new Inquiry(cluster, loop, deadline());
         loop.execute(() -> Futures.then(
-                catalog.circumstances(query, inquiry),
+                catalog.factsFor(query, inquiry),
                 shown,
-                known -> catalog.plan(
-                        query, known, inquiry, shown, (command, used) -> shown.trySuccess(show(command, settings)))));
+                facts -> explain(query, facts.scouted(List.of()), inquiry, shown)));
         return shown;
+    }
+
+    private void explain(CheckedQuery query, ServerFacts facts, Inquiry inquiry, Promise<BsonDocument> shown) {
+        GuardedCommand command = Planner.optimised(query, facts);
+        if (command.purpose() == GuardedCommand.Purpose.PICK) {
+            inquiry.ask(
+                    command,
+                    shown,
+                    (plans, _) -> explain(query, facts.picked(ExplainedPlans.winningScan(plans)), inquiry, shown));
+        } else {
+            shown.trySuccess(show(command, settings));
+        }
     }
 
     /** The command for collections without a collation, and an account that cannot list their indexes. */
@@ -127,8 +146,21 @@ public final class Proxy implements AutoCloseable {
         CheckedQuery query = new Guard(settings.pages()).check(tool, arguments, role, claims);
         long maxTimeMs = settings.queryTimeout().toMillis();
         Map<Namespace, CollectionFacts> plain = new HashMap<>();
-        query.namespaces().forEach(name -> plain.put(name, CollectionFacts.withoutIndexes(new BsonDocument())));
-        return show(query.rewrite(new Circumstances(OFFLINE, plain, maxTimeMs, false)), settings);
+        query.namespaces()
+                .forEach(name -> plain.put(
+                        name,
+                        CollectionFacts.planned(
+                                CollectionFacts.Kind.ORDINARY,
+                                CollectionFacts.Ids.STORED,
+                                List.of(),
+                                new BsonDocument())));
+        return show(
+                Planner.optimised(
+                        query,
+                        new ServerFacts(OFFLINE, plain, maxTimeMs)
+                                .picked(new BsonDocument())
+                                .scouted(List.of())),
+                settings);
     }
 
     private static BsonDocument show(GuardedCommand command, ProxySettings settings) {
@@ -139,7 +171,7 @@ public final class Proxy implements AutoCloseable {
     }
 
     public Inspector inspector() {
-        return new Inspector(cluster, new OwnCommands(settings.queryTimeout().toMillis()), loops.next());
+        return new Inspector(cluster, commands, loops.next());
     }
 
     /**

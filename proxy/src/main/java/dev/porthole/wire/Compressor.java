@@ -1,6 +1,5 @@
 package dev.porthole.wire;
 
-import dev.porthole.gate.Frame;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;

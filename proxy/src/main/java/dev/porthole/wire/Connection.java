@@ -1,6 +1,6 @@
 package dev.porthole.wire;
 
-import dev.porthole.command.Bounds;
+import dev.porthole.gate.Bounds;
 import dev.porthole.gate.GateRefusal;
 import dev.porthole.wire.WireFailure.Step;
 import io.netty.buffer.ByteBuf;

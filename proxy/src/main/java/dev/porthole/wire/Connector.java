@@ -2,7 +2,6 @@ package dev.porthole.wire;
 
 import com.mongodb.MongoCredential;
 import com.mongodb.ServerAddress;
-import dev.porthole.gate.FrameGate;
 import dev.porthole.wire.WireFailure.Step;
 import io.netty.channel.Channel;
 import io.netty.channel.EventLoop;
@@ -30,13 +29,13 @@ public final class Connector {
 
     private final ConnectionSettings settings;
     private final LongAdder gateRefusals;
-    private final @Nullable Login login;
+    private final @Nullable Authentication login;
 
     public Connector(ConnectionSettings settings, LongAdder gateRefusals) {
         this.settings = settings;
         this.gateRefusals = gateRefusals;
         MongoCredential credential = settings.credential();
-        this.login = credential == null ? null : new Login(credential);
+        this.login = credential == null ? null : new Authentication(credential);
     }
 
     public boolean logsIn() {

@@ -2,7 +2,6 @@ package dev.porthole.wire;
 
 import static dev.porthole.ejson.BsonCursor.int32;
 
-import dev.porthole.gate.Frame;
 import io.netty.buffer.ByteBuf;
 import org.jspecify.annotations.Nullable;
 

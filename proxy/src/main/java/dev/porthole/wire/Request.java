@@ -1,7 +1,6 @@
 package dev.porthole.wire;
 
-import dev.porthole.command.Bounds;
-import dev.porthole.gate.Frame;
+import dev.porthole.gate.Bounds;
 import java.util.Arrays;
 import java.util.Map;
 import org.bson.BsonArray;

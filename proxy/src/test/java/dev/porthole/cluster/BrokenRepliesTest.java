@@ -1,14 +1,14 @@
 package dev.porthole.cluster;
 
 import static dev.porthole.cluster.PoolClient.AMPLE;
-import static dev.porthole.guard.PoolCommands.readAll;
+import static dev.porthole.plan.PoolCommands.readAll;
 import static dev.porthole.wire.Messages.withInt;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Named.named;
 
 import dev.porthole.command.CallFailure.Kind;
 import dev.porthole.demo.process.Waiting;
-import dev.porthole.gate.Frame;
+import dev.porthole.wire.Frame;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.function.UnaryOperator;

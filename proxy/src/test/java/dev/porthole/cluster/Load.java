@@ -1,6 +1,6 @@
 package dev.porthole.cluster;
 
-import static dev.porthole.guard.PoolCommands.read;
+import static dev.porthole.plan.PoolCommands.read;
 
 import dev.porthole.demo.process.Waiting;
 import java.util.List;

@@ -2,7 +2,7 @@ package dev.porthole.cluster;
 
 import static dev.porthole.ejson.BsonCursor.int32;
 
-import dev.porthole.gate.Frame;
+import dev.porthole.wire.Frame;
 import dev.porthole.wire.Messages;
 import java.io.IOException;
 import java.net.InetAddress;

@@ -1,6 +1,6 @@
 package dev.porthole.cluster;
 
-import static dev.porthole.guard.PoolCommands.DATABASE;
+import static dev.porthole.plan.PoolCommands.DATABASE;
 
 import com.mongodb.WriteConcern;
 import com.mongodb.client.MongoClient;

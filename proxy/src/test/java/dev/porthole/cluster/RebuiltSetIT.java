@@ -1,6 +1,6 @@
 package dev.porthole.cluster;
 
-import static dev.porthole.guard.PoolCommands.readAll;
+import static dev.porthole.plan.PoolCommands.readAll;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.mongodb.client.MongoClient;

@@ -1,9 +1,9 @@
 package dev.porthole.cluster;
 
-import static dev.porthole.guard.PoolCommands.DATABASE;
-import static dev.porthole.guard.PoolCommands.read;
-import static dev.porthole.guard.PoolCommands.readAll;
-import static dev.porthole.guard.PoolCommands.slow;
+import static dev.porthole.plan.PoolCommands.DATABASE;
+import static dev.porthole.plan.PoolCommands.read;
+import static dev.porthole.plan.PoolCommands.readAll;
+import static dev.porthole.plan.PoolCommands.slow;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 

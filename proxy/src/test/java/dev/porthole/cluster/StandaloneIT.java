@@ -1,11 +1,11 @@
 package dev.porthole.cluster;
 
 import static dev.porthole.cluster.PoolClient.AMPLE;
-import static dev.porthole.guard.PoolCommands.connectionStatus;
-import static dev.porthole.guard.PoolCommands.read;
-import static dev.porthole.guard.PoolCommands.readAll;
-import static dev.porthole.guard.PoolCommands.sample;
-import static dev.porthole.guard.PoolCommands.slow;
+import static dev.porthole.plan.PoolCommands.connectionStatus;
+import static dev.porthole.plan.PoolCommands.read;
+import static dev.porthole.plan.PoolCommands.readAll;
+import static dev.porthole.plan.PoolCommands.sample;
+import static dev.porthole.plan.PoolCommands.slow;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -191,11 +191,11 @@ class StandaloneIT {
             Future<Void> blocker = client.start(slow("many", 10));
             Waiting.until("the query runs", () -> server.isRunning("many", "aggregate"));
             List<Future<Void>> queued = Stream.generate(() -> client.start(read("few", "{_id: 1}", 2)))
-                    .limit(Calls.QUEUE_SIZE)
+                    .limit(CommandRuns.QUEUE_SIZE)
                     .toList();
 
             assertThat(client.failureOf(readAll("few"), AMPLE).kind()).isEqualTo(Kind.BUSY);
-            Waiting.until("all wait", () -> client.cluster.stats().waiting() == Calls.QUEUE_SIZE);
+            Waiting.until("all wait", () -> client.cluster.stats().waiting() == CommandRuns.QUEUE_SIZE);
             assertThat(client.cluster.stats().connections()).isOne();
 
             blocker.cancel(false);

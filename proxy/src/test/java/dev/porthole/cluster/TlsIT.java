@@ -1,7 +1,7 @@
 package dev.porthole.cluster;
 
 import static dev.porthole.cluster.Authority.pem;
-import static dev.porthole.guard.PoolCommands.connectionStatus;
+import static dev.porthole.plan.PoolCommands.connectionStatus;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 import static org.assertj.core.api.Assertions.assertThat;

@@ -4,18 +4,19 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.porthole.command.Bounds;
-import dev.porthole.command.Bounds.Exposure;
 import dev.porthole.command.Namespace;
+import dev.porthole.plan.Shop;
+import dev.porthole.wire.Frame;
+import dev.porthole.wire.FrameGate;
 import dev.porthole.wire.Messages;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.channel.embedded.EmbeddedChannel;
+import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.Stream;
 import org.bson.BsonDocument;
-import org.bson.RawBsonDocument;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -23,17 +24,17 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Frames built by hand, as a broken guard might write them. */
 class ReadRulesTest {
-    private static final String MASKS = "{$addFields: {card: 'masked'}}";
-    private static final String GRAPH_MASKS = "{$addFields: {found: 'masked'}}";
+    private static final String SIMPLE = "collation: {locale: 'simple'}";
     private static final String FIND =
-            "{find: 'orders', filter: {tenant: 'a'}, projection: {_id: 0, total: 1}, limit: 51,"
-                    + " maxTimeMS: 1000, $db: 'shop'}";
+            "{find: 'orders', filter: {tenant: 'a'}, sort: {_id: 1}, projection: {_id: 0, total: 1, status: 1}, limit: 51, "
+                    + SIMPLE + ", maxTimeMS: 1000, $db: 'shop'}";
 
-    private static final Bounds BOUNDS = new Bounds.Reads(
-            "shop",
-            Map.of(
-                    "orders", exposure("{tenant: 'a'}", Set.of("total", "items.sku", "card"), Set.of("card.number")),
-                    "products", exposure("{}", Set.of("_id", "sku", "price"), Set.of("price"))),
+    private static final Bounds.Reads BOUNDS = Bounds.Reads.of(
+            Stream.of("orders", "products", "reviews")
+                    .map(name -> Shop.view(name).bind(Map.of(), false))
+                    .toList(),
+            Shop::factsOf,
+            Shop.PRIMARY,
             51,
             1000);
 
@@ -44,7 +45,11 @@ class ReadRulesTest {
             strings = {
                 "{}",
                 "{filter: {$and: [{tenant: 'a'}, {total: 5, items: {$elemMatch: {sku: 'P1'}}, 'card.brand': 'x'}]}}",
-                "{sort: {total: -1, _id: 1}, skip: 50, hint: {total: 1}, allowDiskUse: true}"
+                "{sort: {total: -1, _id: 1}, skip: 50, allowDiskUse: true}",
+                "{sort: null, hint: {$natural: 1}}",
+                "{sort: null, hint: {tenant: 1, status: 1}}",
+                "{sort: null, hint: {'items.sku': 1}, filter: {$and: [{tenant: 'a'}, {'items.sku': {$gt: 'A'}}]}}",
+                "{filter: {$and: [{tenant: 'a'}, {$expr: {$lt: ['$total', {$toInt: '5'}]}, status: {$regex: '^op'}}]}}"
             })
     void aFindWithinItsBoundsPassesUnchanged(String change) {
         assertPasses(findWith(change));
@@ -89,6 +94,22 @@ class ReadRulesTest {
             {projection: {_id: 0, total: {$meta: 'indexKey'}}}                   | forbidden operator
             {projection: {_id: 0, card: 1}}                                      | a find cannot mask
             {sort: {margin: 1}}                                                  | unreadable path
+            {sort: {'items.sku': 1, _id: 1}}                                     | unreadable path
+            {filter: {$and: [{tenant: 'a'}, {$expr: {$toInt: '$total'}}]}}       | a hazard before the barrier
+            {filter: {$and: [{tenant: 'a'}, {status: {$regex: '(a+)+$'}}]}}      | a hazard before the barrier
+            {filter: {$and: [{tenant: 'a'}, {'items.sku': null}]}}               | a hazard before the barrier
+            {filter: {$and: [{tenant: 'a'}, {total: {$gte: {$minKey: 1}}}]}}     | a filter that a scan may answer wrongly
+            {projection: {_id: 0, status: 1}}                                    | a read that may take a missing field for null
+            {sort: null}                                                         | an order that is not settled
+            {sort: {total: 1}}                                                   | an order that is not settled
+            {sort: null, hint: {total: 1, margin: 1}}                            | a hint that may rank by a hidden key
+            {sort: null, hint: {status: 1, tenant: 1}}                           | a hint that may rank by a hidden key
+            {sort: null, hint: {'items.sku': 1}}                                 | a hint that may rank by a hidden key
+            {sort: {at: 1}, hint: {at: 1}}                                       | a hint that may rank by a hidden key
+            {hint: 'total_1_margin_1'}                                           | not a document
+            {find: 'reviews', filter: {}, projection: {_id: 0, text: 1}}         | unreadable path
+            {collation: null}                                                    | another collation than the view was made for
+            {collation: {locale: 'en', strength: 1}}                             | another collation than the view was made for
             {returnKey: true}                                                    | unknown option
             {tailable: true}                                                     | unknown option
             """)
@@ -100,13 +121,16 @@ class ReadRulesTest {
     @ValueSource(
             strings = {
                 "READ, LIMIT",
-                "{$limit: 9007199254740992}, READ, LIMIT",
-                "SCOPE, {$sort: {_id: 1}}, {$group: {_id: '$total', n: {$sum: 1}}}, LIMIT",
+                "READ, BARRIER, {$match: {$expr: {$toInt: '$total'}}}, LIMIT",
+                "UNSORTED, {$group: {_id: '$total'}}, {$sort: {_id: 1}}, LIMIT",
+                "UNSORTED, {$addFields: {__portholeTie: '$$ROOT'}}, {$sort: {__portholeTie: 1}}, LIMIT",
+                "READ, {$lookup: {from: 'orders', pipeline: [UNSORTED], as: 'o'}}, {$unwind: {path: '$o'}}, {$count: 'n'}, LIMIT",
+                "SCOPE, {$sort: {_id: 1}}, {$group: {_id: '$total', n: {$sum: 1}}}, {$sort: {_id: 1}}, LIMIT",
                 "SCOPE, {$count: 'n'}, LIMIT",
-                "SCOPE, {$project: {_id: 0, card: 1}}, " + MASKS + ", LIMIT",
+                "SCOPE, {$sort: {_id: 1}}, {$project: {_id: 0, card: 1}}, MASKS, LIMIT",
                 "READ, {$facet: {a: [{$unionWith: {coll: 'orders', pipeline: [READ]}}]}}, LIMIT",
                 "READ, {$lookup: {from: 'orders', localField: 'x', foreignField: 'total', pipeline: [READ], as: 'o'}}, LIMIT",
-                "READ, GRAPH}}, {$project: {row: 1, 'found.price': 1}}, " + GRAPH_MASKS + ", LIMIT"
+                "READ, BARRIER, GRAPH}}, {$project: {row: 1, 'found.price': 1}}, FOUND_MASKED, LIMIT"
             })
     void aPipelineWithinItsBoundsPassesUnchanged(String stages) {
         assertPasses(aggregate(stages));
@@ -119,7 +143,16 @@ class ReadRulesTest {
             READ, {$limit: 52}                                                            | limit out of bounds
             {$project: {_id: 0, total: 1}}, SCOPE, LIMIT                                  | scope missing
             {$limit: 1000}, READ, LIMIT                                                   | a limit before the scope
-            {$limit: 9007199254740992}, {$project: {_id: 0, total: 1}}, LIMIT             | scope missing
+            READ, {$match: {$expr: {$toInt: '$total'}}}, LIMIT                            | a hazard before the barrier
+            READ, {$addFields: {n: {$size: '$items'}}}, LIMIT                             | a hazard before the barrier
+            READ, {$match: {'items.0.sku': 'A'}}, LIMIT                                   | a hazard before the barrier
+            READ, BARRIER, {$unionWith: {coll: 'orders', pipeline: [READ]}}, {$match: {$expr: {$toInt: '$total'}}}, LIMIT | a hazard before the barrier
+            UNSORTED, LIMIT                                                               | an order that is not settled
+            UNSORTED, {$group: {_id: 1, a: {$first: '$total'}}}, LIMIT                    | an order that is not settled
+            UNSORTED, {$group: {_id: {$cond: ['$at', 1, 1.0]}}}, {$count: 'n'}, LIMIT     | an order that is not settled
+            UNSORTED, {$sort: {_id: 1}}, LIMIT                                            | an order that is not settled
+            READ, {$lookup: {from: 'orders', pipeline: [UNSORTED], as: 'o'}}, LIMIT       | an order that is not settled
+            READ, {$unionWith: {coll: 'orders', pipeline: [UNSORTED]}}, LIMIT             | an order that is not settled
             SCOPE, LIMIT                                                                  | projection missing
             SCOPE, {$set: {total: '$margin'}}, {$project: {_id: 0, total: 1}}, LIMIT      | projection missing
             SCOPE, {$group: {_id: '$margin'}}, LIMIT                                      | unreadable path
@@ -160,8 +193,8 @@ class ReadRulesTest {
 
     @Test
     void aCountWithinItsBoundsPassesUnchanged() {
-        assertPasses(
-                frameOf("{count: 'orders', query: {$and: [{tenant: 'a'}, {total: 5}]}, maxTimeMS: 1, $db: 'shop'}"));
+        assertPasses(frameOf("{count: 'orders', query: {$and: [{tenant: 'a'}, {total: 5}]}, " + SIMPLE
+                + ", maxTimeMS: 1, $db: 'shop'}"));
     }
 
     @ParameterizedTest
@@ -175,7 +208,7 @@ class ReadRulesTest {
             count: 'orders', query: {tenant: 'a'}                                     | maxTimeMS missing
             """)
     void aCountOutsideItsBoundsNeverReachesTheSocket(String command, String rule) {
-        assertRefused(frameOf("{" + command + ", $db: 'shop'}"), BOUNDS, rule);
+        assertRefused(frameOf("{" + command + ", " + SIMPLE + ", $db: 'shop'}"), BOUNDS, rule);
     }
 
     @Test
@@ -189,9 +222,9 @@ class ReadRulesTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
-            {explain: {find: 'orders', hint: {a: 1}}, verbosity: 'executionStats'} | an explain that runs its query
+            {explain: {find: 'orders'}, verbosity: 'executionStats'}               | an explain that runs its query
             {explain: {delete: 'orders'}, verbosity: 'queryPlanner'}               | unknown command
-            {explain: {find: 'orders', filter: {}}, verbosity: 'queryPlanner'}     | unknown option
+            {explain: {find: 'orders', projection: {}}, verbosity: 'queryPlanner'} | unknown option
             {find: 'orders'}                                                       | unknown command
             """)
     void boundsForMetadataAllowNoDocuments(String command, String rule) {
@@ -200,11 +233,24 @@ class ReadRulesTest {
         assertRefused(frameOf(whole), new Bounds.Metadata("shop", 1000), rule);
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            {$sort: {at: 1}}, {$project: {_id: 0, card: 1}}, MASKS, LIMIT | a scout in another order
+            {$sort: {total: 1}}, {$project: {_id: 0, card: 1}}, MASKS, {$skip: 1}, LIMIT | a scout that does more than filter
+            {$sort: {total: 1}}, {$project: {_id: 0, card: 1}}, MASKS, {$addFields: {total: '$card.id'}}, LIMIT | a scout that does more than filter
+            """)
+    void aScoutGivesItsReaderTheRowsAsTheyWereSorted(String stages, String rule) {
+        assertRefused(aggregate("SCOPE, " + stages), BOUNDS.scouting(List.of("total"), 51), rule);
+    }
+
     @Test
     void aSampleCannotJoin() {
         Bounds sample = new Bounds.Sample(new Namespace("shop", "orders"), 51, 1000);
 
-        assertRefused(aggregate("{$unionWith: 'secrets'}, LIMIT"), sample, "unknown stage");
+        assertRefused(
+                frameOf("{aggregate: 'orders', pipeline: [{$unionWith: 'secrets'}], maxTimeMS: 1, $db: 'shop'}"),
+                sample,
+                "unknown stage");
     }
 
     private void assertPasses(byte[] frame) {
@@ -229,25 +275,21 @@ class ReadRulesTest {
     }
 
     private static byte[] aggregate(String stages) {
-        String spelt = stages.replace("READ", "SCOPE, {$project: {_id: 0, total: 1}}")
+        String spelt = stages.replace("READ", "SCOPE, {$sort: {_id: 1}}, {$project: {_id: 0, card: 1}}, MASKS")
+                .replace("UNSORTED", "SCOPE, {$project: {_id: 0, card: 1}}, MASKS")
+                .replace("BARRIER", "{$limit: 9007199254740992}")
+                .replace("FOUND_MASKED", Shop.view("products").graphMasks.toJson())
+                .replace("MASKS", Shop.view("orders").masks.toJson())
                 .replace("SCOPE", "{$match: {tenant: 'a'}}")
                 .replace("LIMIT", "{$limit: 51}")
                 .replace(
                         "GRAPH",
                         "{$graphLookup: {from: 'products', startWith: '$x', connectToField: 'sku', as: 'found'");
-        return frameOf("{aggregate: 'orders', pipeline: [" + spelt + "], cursor: {}, maxTimeMS: 1000, $db: 'shop'}");
+        return frameOf("{aggregate: 'orders', pipeline: [" + spelt + "], cursor: {}, " + SIMPLE
+                + ", maxTimeMS: 1000, $db: 'shop'}");
     }
 
     private static byte[] frameOf(String command) {
         return Messages.message(0, BsonDocument.parse(command));
-    }
-
-    private static Exposure exposure(String scope, Set<String> readable, Set<String> masked) {
-        return new Exposure(
-                RawBsonDocument.parse(scope),
-                readable,
-                masked,
-                RawBsonDocument.parse(MASKS),
-                RawBsonDocument.parse(GRAPH_MASKS));
     }
 }

@@ -3,13 +3,14 @@ package dev.porthole.promise;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.porthole.command.CallFailure;
+import dev.porthole.command.Page;
 import dev.porthole.command.PageLimits;
 import dev.porthole.command.Refusal;
 import dev.porthole.command.Tool;
-import dev.porthole.guard.CheckedQuery;
 import dev.porthole.policy.Role;
 import dev.porthole.proxy.Proxy;
 import dev.porthole.proxy.ProxySettings;
+import dev.porthole.query.CheckedQuery;
 import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
 import io.netty.util.concurrent.Future;
@@ -17,6 +18,7 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import org.bson.BsonDocument;
 
 /** Calls Porthole through its facade, as the frontend does for one caller. */
@@ -54,10 +56,22 @@ final class Caller implements AutoCloseable {
     }
 
     Reply call(Tool tool, Map<String, ?> arguments) {
+        return call(tool, arguments, query -> proxy.run(query, loop, proxy.deadline()));
+    }
+
+    Reply callByReferencePlan(Tool tool, String arguments) {
+        return call(tool, Notation.tree(arguments), query -> proxy.runUnoptimised(query, loop, proxy.deadline()));
+    }
+
+    private Reply call(Tool tool, Map<String, ?> arguments, Function<CheckedQuery, Future<Page>> run) {
+        long refusals = proxy.stats().gateRefusals();
         try {
             CheckedQuery query = proxy.check(tool, arguments, role, claims);
-            byte[] page = await(() -> proxy.run(query, loop, proxy.deadline())).json();
-            return new Reply(Reply.ANSWERED, new String(page, UTF_8));
+            byte[] page = await(() -> run.apply(query)).json();
+            // The reference plan has answered in place of one that the gate refused.
+            return new Reply(
+                    proxy.stats().gateRefusals() == refusals ? Reply.ANSWERED : CallFailure.Kind.GATE.name(),
+                    new String(page, UTF_8));
         } catch (Refusal refusal) {
             return new Reply(Reply.REFUSED, refusal.path() + ": " + refusal.reason());
         } catch (CallFailure failure) {

@@ -69,6 +69,9 @@ record CollectionPolicy(String ceiling, String narrowing, View view) {
             ceiling += ", masks: " + object(spelled);
         }
         scopes.forEach(scope -> types.putAll(scope.types()));
+        if (!readable.contains("_id")) {
+            types.compute("_id", (_, _) -> dice.percent(40) ? "'objectId'" : null);
+        }
         ceiling += ", fieldTypes: " + object(types);
         View view = new View(
                 name,

@@ -49,7 +49,9 @@ record Judge(
         ERROR_ADDED,
         ERROR_DROPPED,
         /** An answer after a failed metadata command is not the one from before. */
-        FAULT_KEPT
+        FAULT_KEPT,
+        /** The optimised plan and the reference plan do not give the same rows. */
+        PLANS_DIFFER
     }
 
     record Ruling(Outcome outcome, boolean hasRows) {}
@@ -123,6 +125,24 @@ record Judge(
         if (query.certainty() != Query.Certainty.RANDOM) {
             requireAlike(
                     Fault.FAULT_KEPT, ask(world.second, query.pageSize()), fresh.ask(world.second, query.pageSize()));
+        }
+    }
+
+    /** They may order rows otherwise where the query leaves that open, and only one may meet a row that fails. */
+    void ruleOnReferencePlan(BiFunction<Tool, String, Reply> reference) throws Broken {
+        if (query.certainty() == Query.Certainty.RANDOM) {
+            return;
+        }
+        Judge plain = new Judge(world, reference, commandFor, query);
+        Answer answer = plain.ask(world.second, query.pageSize());
+        requireClean(answer);
+        requireAlike(Fault.TWINS_DIFFER, plain.ask(world.first, query.pageSize()), answer);
+        if (isDetermined() && !answer.failed()) {
+            try {
+                plain.compare(answer);
+            } catch (Broken differs) {
+                throw new Broken(Fault.PLANS_DIFFER, differs.getMessage());
+            }
         }
     }
 

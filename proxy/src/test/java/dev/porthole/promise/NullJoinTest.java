@@ -6,14 +6,15 @@ import static dev.porthole.promise.Scene.open;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.porthole.catalog.CollectionFacts;
 import dev.porthole.command.Deployment;
 import dev.porthole.command.Namespace;
 import dev.porthole.command.PageLimits;
-import dev.porthole.guard.CheckedQuery;
-import dev.porthole.guard.Circumstances;
-import dev.porthole.guard.CollectionFacts;
 import dev.porthole.guard.Guard;
+import dev.porthole.plan.Planner;
+import dev.porthole.plan.ServerFacts;
 import dev.porthole.policy.Role;
+import dev.porthole.query.CheckedQuery;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -84,8 +85,15 @@ class NullJoinTest extends SceneTestBase {
                         role,
                         Map.of());
         Map<Namespace, CollectionFacts> facts = new HashMap<>();
-        query.namespaces().forEach(name -> facts.put(name, CollectionFacts.withoutIndexes(new BsonDocument())));
-        return query.rewrite(new Circumstances(new Deployment(false, true, 25, wireVersion), facts, 1000, false))
+        query.namespaces()
+                .forEach(name -> facts.put(
+                        name,
+                        CollectionFacts.planned(
+                                CollectionFacts.Kind.ORDINARY,
+                                CollectionFacts.Ids.STORED,
+                                List.of(),
+                                new BsonDocument())));
+        return Planner.optimised(query, new ServerFacts(new Deployment(false, true, 25, wireVersion), facts, 1000))
                 .body();
     }
 }

@@ -1,33 +1,29 @@
 package dev.porthole.promise;
 
+import dev.porthole.catalog.CollectionFacts;
+import dev.porthole.command.Bson;
 import dev.porthole.command.Deployment;
 import dev.porthole.command.Namespace;
 import dev.porthole.command.PageLimits;
 import dev.porthole.command.Refusal;
 import dev.porthole.command.Tool;
 import dev.porthole.ejson.JsonBuffer;
-import dev.porthole.gate.ReadRules;
-import dev.porthole.guard.CheckedQuery;
-import dev.porthole.guard.Circumstances;
-import dev.porthole.guard.CollectionFacts;
+import dev.porthole.gate.Bounds;
 import dev.porthole.guard.Guard;
-import dev.porthole.guard.GuardedCommand;
+import dev.porthole.plan.GuardedCommand;
+import dev.porthole.plan.OfflineGate;
+import dev.porthole.plan.Planner;
+import dev.porthole.plan.ServerFacts;
 import dev.porthole.policy.Role;
 import dev.porthole.proxy.Proxy;
+import dev.porthole.query.CheckedQuery;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.bson.BsonBinaryWriter;
 import org.bson.BsonDocument;
-import org.bson.BsonInt32;
-import org.bson.BsonString;
-import org.bson.codecs.BsonDocumentCodec;
-import org.bson.codecs.EncoderContext;
-import org.bson.io.BasicOutputBuffer;
 
 /** The guard and the gate under one generated policy, with no database. */
 record OfflineGuard(WholePolicy policy, Role role, Map<Namespace, CollectionFacts> facts) {
@@ -35,8 +31,9 @@ record OfflineGuard(WholePolicy policy, Role role, Map<Namespace, CollectionFact
     private static final Guard GUARD = new Guard(new PageLimits(50, 200, 262_144));
     private static final int MAX_TIME_MS = 1000;
 
-    static final List<OfflineGuard> ALL =
-            IntStream.range(0, 8).mapToObj(seed -> generate(new Dice(seed))).toList();
+    static final List<OfflineGuard> ALL = IntStream.range(0, Integer.getInteger("porthole.policies", 8))
+            .mapToObj(seed -> generate(new Dice(seed)))
+            .toList();
 
     private static OfflineGuard generate(Dice dice) {
         WholePolicy policy = WholePolicy.generate(dice, 8.0);
@@ -48,19 +45,17 @@ record OfflineGuard(WholePolicy policy, Role role, Map<Namespace, CollectionFact
     /** What an account that may list indexes would learn. */
     private static CollectionFacts factsOf(View view, Dice dice) {
         BsonDocument collation = BsonDocument.parse(view.collated() ? View.COLLATION : "{}");
-        if (!view.storage().hasUniqueId()) {
-            return CollectionFacts.ofViewOrSeries(
-                    collation,
-                    view.storage() == Storage.TIME_SERIES,
-                    view.isReadable("_id") ? CollectionFacts.Ids.DISTINCT_IN_A_SHARD : CollectionFacts.Ids.MAY_REPEAT);
-        }
         List<BsonDocument> listed = new ArrayList<>(List.of(new Index("_id_", "{_id: 1}", "").specification()));
         Index.generate(dice, view.storage()).forEach(index -> listed.add(index.specification()));
         listed.forEach(index -> index.put("collation", collation));
-        Set<String> flat = dice.some(listed, 70).stream()
-                .map(index -> CollectionFacts.patternOf(index.getDocument("key")))
-                .collect(Collectors.toSet());
-        return CollectionFacts.of(listed, collation, flat);
+        if (view.storage().hasUniqueId()) {
+            return CollectionFacts.listed(listed, collation);
+        }
+        return CollectionFacts.planned(
+                view.storage() == Storage.VIEW ? CollectionFacts.Kind.VIEW : CollectionFacts.Kind.SERIES,
+                view.isReadable("_id") ? CollectionFacts.Ids.STORED : CollectionFacts.Ids.ANY,
+                listed,
+                collation);
     }
 
     Query query(int seed) {
@@ -77,12 +72,12 @@ record OfflineGuard(WholePolicy policy, Role role, Map<Namespace, CollectionFact
         try {
             CheckedQuery query = GUARD.check(tool, arguments, role, CLAIMS);
             query.touched();
-            Circumstances primary = new Circumstances(new Deployment(false, true, 25), facts, MAX_TIME_MS, false);
-            passGate(query.rewrite(primary));
-            passGate(query.rewrite(new Circumstances(new Deployment(true, false, 25), facts, MAX_TIME_MS, true)));
+            ServerFacts primary = new ServerFacts(new Deployment(false, true, 25), facts, MAX_TIME_MS);
+            passGate(query, primary);
+            passGate(query, new ServerFacts(new Deployment(true, false, 25), facts, MAX_TIME_MS).fixingErrors());
             // These refuse more, and so come last.
-            passGate(query.rewrite(new Circumstances(new Deployment(false, true, 13), facts, MAX_TIME_MS, false)));
-            passGate(query.rewrite(new Circumstances(primary.deployment(), Map.of(), MAX_TIME_MS, false)));
+            passGate(query, new ServerFacts(new Deployment(false, true, 13), facts, MAX_TIME_MS));
+            passGate(query, new ServerFacts(primary.deployment(), Map.of(), MAX_TIME_MS));
         } catch (Refusal refusal) {
             if (refusal.reason().isEmpty()) {
                 throw new AssertionError("a refusal without a reason");
@@ -90,20 +85,18 @@ record OfflineGuard(WholePolicy policy, Role role, Map<Namespace, CollectionFact
         }
     }
 
-    private static void passGate(GuardedCommand command) {
-        BsonDocument body = command.body()
-                .clone()
-                .append("$db", new BsonString(command.database()))
-                .append("maxTimeMS", new BsonInt32(MAX_TIME_MS));
-        BasicOutputBuffer bytes = new BasicOutputBuffer();
-        new BsonDocumentCodec()
-                .encode(
-                        new BsonBinaryWriter(bytes),
-                        body,
-                        EncoderContext.builder().build());
-        ReadRules.verify(bytes.toByteArray(), 0, command.bounds());
-        if (command.question() != null) {
-            passGate(command.question());
+    /** Follows each question with an answer that leads to the most planning. */
+    private static void passGate(CheckedQuery query, ServerFacts facts) {
+        OfflineGate.verify(Planner.reference(query, facts));
+        GuardedCommand command = Planner.optimised(query, facts);
+        OfflineGate.verify(command);
+        if (command.purpose() == GuardedCommand.Purpose.PICK) {
+            passGate(query, facts.picked(new BsonDocument()));
+        } else if (command.purpose() != GuardedCommand.Purpose.ANSWER) {
+            int keys = ((Bounds.Reads) command.bounds()).scoutedKeys().size();
+            passGate(
+                    query,
+                    facts.scouted(List.of(Collections.nCopies(keys, Bson.ZERO), Collections.nCopies(keys, Bson.ONE))));
         }
     }
 }

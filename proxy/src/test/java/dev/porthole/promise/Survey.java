@@ -58,6 +58,9 @@ final class Survey {
                         world, route.apply(caller), arguments -> caller.explain(query.tool(), arguments), query);
                 try {
                     Judge.Ruling ruling = judge.rule();
+                    if (ruling.outcome() != Judge.Outcome.REFUSED) {
+                        judge.ruleOnReferencePlan(caller::callByReferencePlan);
+                    }
                     if (faults.percent(FAULTY_PERCENT)) {
                         try (Caller newcomer = callerOf(world)) {
                             judge.ruleAfterFault(newcomer::call, () -> MetadataFault.generate(server, faults));

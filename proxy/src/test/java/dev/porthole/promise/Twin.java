@@ -14,10 +14,7 @@ import org.bson.BsonValue;
  * @param poisoned whether hidden values are of types that make expressions throw
  */
 record Twin(View view, Dice dice, boolean poisoned) {
-    /**
-     * @param multikey whether a document out of scope has an array where the others have none. The twins agree on this:
-     *     a multikey index cannot sort, and ties may fall otherwise under another plan, though never by a hidden value.
-     */
+    /** @param multikey whether a document out of scope has an array where the others have none */
     List<BsonDocument> store(List<BsonDocument> originals, boolean multikey) {
         List<BsonDocument> stored = new ArrayList<>();
         if (multikey && view.isScoped()) {
@@ -35,9 +32,10 @@ record Twin(View view, Dice dice, boolean poisoned) {
                         scope.field(),
                         hidden ? Notation.value(dice.pick(scope.inside())) : original.get(scope.field()));
             }
-            // Rows may rank by a hidden _id, so that it differs between the twins in all but its order.
             int id = original.getInt32("_id").getValue();
-            document.put("_id", view.isReadable("_id") ? new BsonInt32(id) : secret(poisoned + "-" + (100 + id)));
+            // A hidden _id keeps its order in both twins only where the policy lets rows rank by it.
+            int rank = poisoned && !view.typed().contains("_id") ? 200 - id : 100 + id;
+            document.put("_id", view.isReadable("_id") ? new BsonInt32(id) : secret(poisoned + "-" + rank));
             if (!view.show(document).equals(view.show(original))) {
                 throw new IllegalStateException("The twin shows " + document + " unlike " + original);
             }

@@ -94,7 +94,7 @@ final class World implements AutoCloseable {
             wanted.forEach(index -> create(twin, storage.holder(view), index));
             server.collection(twin, storage.holder(view))
                     .insertMany(new Twin(view, dice, twin.equals(second))
-                            .store(originals, multikey).stream()
+                            .store(originals, multikey && twin.equals(second)).stream()
                                     .map(document -> storage.complete(document, dice))
                                     .toList());
         }

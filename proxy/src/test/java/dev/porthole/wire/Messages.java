@@ -1,6 +1,5 @@
 package dev.porthole.wire;
 
-import dev.porthole.gate.Frame;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import org.bson.BsonDocument;

@@ -1,7 +1,6 @@
 package dev.porthole.wire;
 
 import dev.porthole.ejson.PageWriter;
-import dev.porthole.gate.Frame;
 import io.netty.buffer.Unpooled;
 import io.netty.handler.codec.compression.DecompressionException;
 import java.nio.ByteBuffer;

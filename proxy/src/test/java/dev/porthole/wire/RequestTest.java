@@ -2,8 +2,7 @@ package dev.porthole.wire;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.porthole.command.Bounds;
-import dev.porthole.gate.Frame;
+import dev.porthole.gate.Bounds;
 import java.util.Arrays;
 import org.bson.BsonDocument;
 import org.bson.BsonInt32;

@@ -1,0 +1,89 @@
+package dev.porthole.gate;
+
+import static dev.porthole.command.Bson.doc;
+
+import dev.porthole.command.Bson;
+import dev.porthole.command.FieldPaths;
+import dev.porthole.command.FilterSyntax;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.bson.BsonArray;
+import org.bson.BsonBoolean;
+import org.bson.BsonDocument;
+import org.bson.BsonString;
+import org.bson.BsonValue;
+
+/**
+ * An index holds null for a missing field, so a read from an index alone cannot tell the two apart. Hidden data has a part
+ * in whether MongoDB reads so. Where that could show, a condition that no index can serve makes it fetch the documents.
+ */
+public final class MissingFields {
+    /** It holds for every document. */
+    public static final BsonDocument FETCH = doc("__portholeAbsent", doc("$exists", BsonBoolean.FALSE));
+
+    private static final Set<String> USE_NO_FIELDS = Set.of("$match", "$sort", "$limit", "$skip");
+    private static final Set<String> TAKE_MISSING_FOR_NULL =
+            Set.of("$sum", "$avg", "$min", "$max", "$first", "$last", "$count");
+
+    private MissingFields() {}
+
+    /**
+     * @param filter the caller's conditions on the stored document
+     * @param paths those that the read passes on
+     * @param stages the names of its stages, from which MongoDB may work out that fewer are needed
+     */
+    public static boolean mayShow(Exposure read, BsonDocument filter, Collection<String> paths, Stream<String> stages) {
+        if (paths.isEmpty()
+                || read.facts().maybeSeries()
+                || read.scansAll()
+                || (read.facts().isCollection() && FilterSyntax.pins(filter, Bson.ID))) {
+            return false;
+        }
+        boolean mayNarrow = !read.facts().isCollection()
+                || !stages.filter(name -> !USE_NO_FIELDS.contains(name))
+                        .toList()
+                        .equals(List.of("$project"));
+        return read.facts().indexes().stream()
+                .anyMatch(index -> (mayNarrow
+                                || paths.stream()
+                                        .allMatch(path ->
+                                                path.equals(Bson.ID) || FieldPaths.overlaps(index.paths(), path)))
+                        && index.paths().stream()
+                                .anyMatch(key -> !key.equals(Bson.ID)
+                                        && (!read.facts().isCollection() || FieldPaths.overlaps(paths, key))
+                                        && !FilterSyntax.anyCondition(filter, key, FilterSyntax::needsAValue)
+                                        && !FilterSyntax.pins(read.caller().scope(), key)));
+    }
+
+    /** The paths of a {@code $group} or a {@code $count} on stored documents, but for those where missing counts as null. */
+    public static List<String> toldFromNullBy(BsonValue group) {
+        List<String> paths = new ArrayList<>();
+        if (group instanceof BsonDocument fields) {
+            fields.forEach((name, value) -> {
+                boolean isKey = name.equals(Bson.ID);
+                BsonValue operand =
+                        isKey ? value : value.asDocument().values().iterator().next();
+                if (!operand.isString()
+                        || (!isKey
+                                && !TAKE_MISSING_FOR_NULL.contains(
+                                        value.asDocument().getFirstKey()))) {
+                    collect(operand, paths);
+                }
+            });
+        }
+        return paths;
+    }
+
+    private static void collect(BsonValue expression, List<String> paths) {
+        switch (expression) {
+            case BsonString text
+            when text.getValue().startsWith("$") -> paths.add(text.getValue().substring(1));
+            case BsonDocument document -> document.values().forEach(part -> collect(part, paths));
+            case BsonArray items -> items.forEach(item -> collect(item, paths));
+            default -> {}
+        }
+    }
+}
