@@ -71,7 +71,7 @@ public record CollectionFacts(
                 null);
     }
 
-    /** @param seen the indexes that a plan names, in the form of {@code listIndexes} */
+    /** From the indexes that a plan names, in the form of {@code listIndexes}. */
     public static CollectionFacts planned(
             Kind kind, Ids ids, List<BsonDocument> seen, @Nullable BsonDocument collation) {
         return new CollectionFacts(
