@@ -24,13 +24,25 @@ public final class MissingFields {
     /** It holds for every document. */
     public static final BsonDocument FETCH = doc("__portholeAbsent", doc("$exists", BsonBoolean.FALSE));
 
-    private static final Set<String> USE_NO_FIELDS = Set.of("$match", "$sort", "$limit", "$skip");
+    private static final Set<String> PASS_ALL_FIELDS = Set.of(
+            "$match",
+            "$sort",
+            "$limit",
+            "$skip",
+            "$addFields",
+            "$unset",
+            "$unwind",
+            "$redact",
+            "$lookup",
+            "$unionWith");
     private static final Set<String> TAKE_MISSING_FOR_NULL =
             Set.of("$sum", "$avg", "$min", "$max", "$first", "$last", "$count");
 
     private MissingFields() {}
 
     /**
+     * Whether an index may hold all that the read needs, with a key that some row could lack.
+     *
      * @param filter the caller's conditions on the stored document
      * @param paths those that the read passes on
      * @param stages the names of its stages, from which MongoDB may work out that fewer are needed
@@ -43,7 +55,7 @@ public final class MissingFields {
             return false;
         }
         boolean mayNarrow = !read.facts().isCollection()
-                || !stages.filter(name -> !USE_NO_FIELDS.contains(name))
+                || !stages.filter(name -> !PASS_ALL_FIELDS.contains(name))
                         .toList()
                         .equals(List.of("$project"));
         return read.facts().indexes().stream()

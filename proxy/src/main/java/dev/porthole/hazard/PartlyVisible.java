@@ -14,7 +14,7 @@ import java.util.Set;
 public record PartlyVisible(Set<String> parents, Set<String> children) {
     public static final PartlyVisible NONE = new PartlyVisible(Set.of(), Set.of());
 
-    /** @param cuts the paths at which what is visible ends, or a mask begins */
+    /** From the paths at which what is visible ends, or a mask begins. */
     public static PartlyVisible above(Collection<String> cuts) {
         Set<String> parents = new HashSet<>();
         Set<String> children = new HashSet<>(cuts);
@@ -58,6 +58,6 @@ public record PartlyVisible(Set<String> parents, Set<String> children) {
     /** Once a stage has put another value at the path. */
     public PartlyVisible without(String path) {
         Set<String> left = new HashSet<>(parents);
-        return left.removeIf(parent -> FieldPaths.covers(path, parent)) ? new PartlyVisible(left, children) : this;
+        return left.removeIf(each -> FieldPaths.covers(path, each)) ? new PartlyVisible(left, children) : this;
     }
 }

@@ -32,7 +32,7 @@ public final class Patterns {
 
     private Patterns() {}
 
-    /** @param regex a BSON pattern, or operators that hold {@code $regex} */
+    /** For a BSON pattern, or operators that hold {@code $regex}. */
     public static boolean isTame(BsonValue regex) {
         BsonRegularExpression pattern = of(regex);
         return pattern != null

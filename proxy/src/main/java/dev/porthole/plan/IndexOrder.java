@@ -36,10 +36,7 @@ final class IndexOrder {
     private static @Nullable ReadPlan byHint(ReadPlan plan) {
         // MongoDB may move a later filter to the scan, where a hint would keep it from its index.
         IndexUse indexes = new IndexUse(plan);
-        Stage.conditions(plan.stages())
-                .filter(condition -> condition.hazard() == Stage.Hazard.NONE
-                        || !plan.exposure().needsBarrier())
-                .forEach(condition -> indexes.constraints().add(condition.filter()));
+        plan.movableByMongoDb().forEach(indexes.constraints()::add);
         if (!indexes.maySpareAScan()) {
             return inNaturalOrder(plan);
         }

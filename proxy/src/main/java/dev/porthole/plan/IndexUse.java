@@ -26,10 +26,11 @@ record IndexUse(CollectionFacts facts, Constraints constraints) {
     }
 
     boolean givesOrder(BsonDocument sort) {
-        return sort.getFirstKey().equals(Bson.ID) && facts.ids() == CollectionFacts.Ids.STORED
-                ? sort.size() == 1
-                : givingOrder(sort).findAny().isPresent()
-                        || (sort.size() == 1 && sort.getFirstKey().equals(facts.timeField()));
+        if (sort.getFirstKey().equals(Bson.ID) && facts.ids() == CollectionFacts.Ids.STORED) {
+            return sort.size() == 1;
+        }
+        return givingOrder(sort).findAny().isPresent()
+                || (sort.size() == 1 && sort.getFirstKey().equals(facts.timeField()));
     }
 
     private boolean gives(Index index, BsonDocument sort) {
@@ -52,6 +53,18 @@ record IndexUse(CollectionFacts facts, Constraints constraints) {
             }
         }
         return true;
+    }
+
+    /** Whether a plain scan gives the order, arrays or not: it meets each row first at the element that a sort would take. */
+    boolean scansInOrder(Index index, BsonDocument sort) {
+        return gives(index, sort)
+                && direction(index.keys(), sort.getFirstKey()) == direction(sort, sort.getFirstKey())
+                && index.paths().stream()
+                        .takeWhile(path -> !sort.containsKey(path))
+                        .allMatch(path -> constraints.on(path) == Bound.POINT)
+                && index.paths().stream()
+                        .dropWhile(path -> !sort.containsKey(path))
+                        .allMatch(path -> constraints.on(path) == Bound.FREE);
     }
 
     private static int direction(BsonDocument keys, String path) {

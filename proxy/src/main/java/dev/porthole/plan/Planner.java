@@ -19,6 +19,7 @@ public final class Planner {
             FiltersAhead::apply,
             IndexRequirement::check,
             ValuesFromIndex::apply,
+            SortByScan::apply,
             PageScout::apply,
             SortAhead::apply,
             UnseenOrder::apply,

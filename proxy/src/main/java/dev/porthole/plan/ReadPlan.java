@@ -95,6 +95,14 @@ record ReadPlan(
         return constraints;
     }
 
+    /** The filters among the stages that no barrier will hold. */
+    Stream<BsonDocument> movableByMongoDb() {
+        return Stage.conditions(stages)
+                .filter(condition ->
+                        condition.hazard() == Stage.Hazard.NONE || !exposure().needsBarrier())
+                .map(Stage.Condition::filter);
+    }
+
     ReadPlan withFilters(List<BsonDocument> others) {
         return new ReadPlan(site, others, order, projected, barrierFirst, stages, purpose, scout);
     }

@@ -56,7 +56,7 @@ public final class CollectionView {
         return rules.namespace();
     }
 
-    /** @param collated false only where the command compares text by its bytes */
+    /** Fills in the claims. Only a command that compares text by its bytes may take them as not collated. */
     public CallerView bind(Map<String, ?> claims, boolean collated) {
         BsonDocument scope = rules.scope().bind(claims, collated);
         CallerView known = last;

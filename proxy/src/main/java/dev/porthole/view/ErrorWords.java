@@ -54,7 +54,7 @@ public final class ErrorWords {
 
     private ErrorWords() {}
 
-    /** @param scopeMayThrow whether the error could be a scope's own, and so quote a hidden value */
+    /** Where a scope may throw, the error could be its own, and so quote a hidden value. */
     public static CallFailure of(ServerError error, boolean scopeMayThrow) {
         CallFailure failure = error.blame() == Blame.QUERY
                 ? new CallFailure(Kind.REJECTED, words(error, scopeMayThrow))

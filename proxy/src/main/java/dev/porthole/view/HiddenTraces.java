@@ -22,7 +22,7 @@ import org.bson.BsonValue;
 public final class HiddenTraces {
     private HiddenTraces() {}
 
-    /** @param apartFromScan whether anything, such as a view or a barrier, comes between the scan and the projection */
+    /** For after a projection, which is apart from the scan where a view or a barrier comes between. */
     public static BsonArray removal(
             CollectionView view, Collection<String> projected, boolean apartFromScan, boolean maybeSeries) {
         BsonArray stages = new BsonArray();

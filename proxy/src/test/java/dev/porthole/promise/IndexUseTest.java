@@ -76,7 +76,10 @@ class IndexUseTest {
             COUNT     | events | filter: {$expr: {$gte: ['$at', '2026-01-04T11:00:00Z']}}
             FIND      | events | sort: '-at', projection: 'at, n', limit: 5
             COUNT     | events | filter: {$expr: {$gte: ['$at', {$subtract: ['$$NOW', {$multiply: [7, 86400000]}]}]}}
-            AGGREGATE | shops  | pipeline: [{$lookup: {from: 'logs', as: 'l', pipeline: [{$sort: {kind: -1}}, {$limit: 2}]}}]
+            FIND      | logs   | filter: {kind: 'k1'}, limit: 5
+            FIND      | events | filter: {$or: [{kind: 'k1'}, {n: 7}]}, limit: 5
+            FIND      | events | sort: {n: -1}, limit: 7, skip: 7
+            AGGREGATE | events | pipeline: [{$sort: {n: -1}}, {$limit: 7}, {$unwind: '$items'}, {$count: 'n'}]
             COUNT     | events | filter: {n: 7}
             DISTINCT  | events | field: 'kind', filter: {n: 7}
             DISTINCT  | logs   | field: 'kind'

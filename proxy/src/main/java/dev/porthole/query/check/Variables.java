@@ -15,6 +15,8 @@ public record Variables(@Nullable Variables outer, Map<String, Variable> bound) 
     static final Variables NONE = new Variables(null, Map.of());
 
     /**
+     * One variable.
+     *
      * @param constant its value, where the query spells it out
      * @param fixed whether it is the same for every document of the pipeline, as a join's variables are
      */

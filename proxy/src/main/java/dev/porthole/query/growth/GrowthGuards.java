@@ -5,7 +5,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import org.bson.BsonDocument;
 
@@ -20,7 +19,7 @@ final class GrowthGuards {
     final Set<BsonDocument> folds = Collections.newSetFromMap(new IdentityHashMap<>());
 
     /** The options of each {@code $reduce} that nests its value deeper at each step, and the most steps it may take. */
-    final Map<BsonDocument, Long> deepeningFolds = new IdentityHashMap<>();
+    final IdentityHashMap<BsonDocument, Long> deepeningFolds = new IdentityHashMap<>();
 
     /** The calls that must be held to {@link GrowthBudget#MAX_REPLACED_BYTES}. */
     final Set<BsonDocument> replacements = Collections.newSetFromMap(new IdentityHashMap<>());
