@@ -9,6 +9,7 @@ import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nam
 import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.constructors;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.methods;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
@@ -18,7 +19,9 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import dev.porthole.gate.Bounds;
 import dev.porthole.plan.GuardedCommand;
+import dev.porthole.plan.OwnCommands;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -31,8 +34,9 @@ class ArchitectureTest {
 
     private static final DescribedPredicate<JavaClass> OURS = resideInAPackage("dev.porthole..");
     private static final DescribedPredicate<JavaClass> VALUES = in("command", "ejson", "pem", "policy", "scope");
-    private static final DescribedPredicate<JavaClass> GUARD = in("guard");
-    private static final DescribedPredicate<JavaClass> NETWORK = in("gate", "wire", "cluster");
+    private static final DescribedPredicate<JavaClass> GUARD =
+            in("guard", "query", "plan", "view", "hazard", "catalog", "gate");
+    private static final DescribedPredicate<JavaClass> NETWORK = in("wire", "cluster");
     private static final DescribedPredicate<JavaClass> FACADE = in("proxy");
     private static final DescribedPredicate<JavaClass> PROXY =
             VALUES.or(GUARD).or(NETWORK).or(FACADE);
@@ -63,7 +67,7 @@ class ArchitectureTest {
                                 "java.util.function",
                                 "java.util.regex",
                                 "java.util.stream",
-                                "tools.jackson.core.io",
+                                "java.nio",
                                 "org.bson..",
                                 "org.jspecify..")))
                 .check(PRODUCT);
@@ -114,7 +118,7 @@ class ArchitectureTest {
                 .notBeProtected()
                 .andShould()
                 .onlyBeCalled()
-                .byClassesThat(GUARD)
+                .byClassesThat(in("plan"))
                 .check(PRODUCT);
     }
 
@@ -157,6 +161,45 @@ class ArchitectureTest {
                 .should()
                 .onlyHaveDependentClassesThat(FACADE.or(in("cli")))
                 .because("it reads without a policy")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void onlyTheInspectorAsksForWholeDocuments() {
+        methods()
+                .that()
+                .areDeclaredIn(OwnCommands.class)
+                .and()
+                .haveNameMatching("sample|firstMatch")
+                .should()
+                .onlyBeCalled()
+                .byClassesThat(name("dev.porthole.proxy.Inspector"))
+                .check(PRODUCT);
+        constructors()
+                .that()
+                .areDeclaredIn(Bounds.Sample.class)
+                .should()
+                .onlyBeCalled()
+                .byClassesThat(type(OwnCommands.class))
+                .check(PRODUCT);
+    }
+
+    @Test
+    void whatIsTrustedLeansOnNothingThatChecksOrOptimises() {
+        classes()
+                .that(in("view", "hazard", "catalog", "gate"))
+                .should()
+                .onlyDependOnClassesThat(
+                        in("view", "hazard", "catalog", "gate").or(VALUES).or(not(OURS)))
+                .check(PRODUCT);
+    }
+
+    @Test
+    void theCheckerKnowsLeniencyOnlyAsAnInterface() {
+        classes()
+                .that(in("query.lenient"))
+                .should()
+                .onlyHaveDependentClassesThat(in("query.lenient", "guard"))
                 .check(PRODUCT);
     }
 

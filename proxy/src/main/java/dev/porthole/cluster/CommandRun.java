@@ -255,6 +255,9 @@ final class CommandRun extends DefaultPromise<Void> implements Pool.Borrower, Co
         } else if (error.isOverload()) {
             chosen.server().complain("is overloaded: " + error.summary());
             backOff(error);
+        } else if (error.lostAShard()) {
+            chosen.server().complain("lost a shard: " + error.summary());
+            retryOnce();
         } else if (error.isRetryable()) {
             chosen.server().complain("cannot take reads for now: " + error.summary());
             retryRead();
@@ -291,8 +294,14 @@ final class CommandRun extends DefaultPromise<Void> implements Pool.Borrower, Co
         calls.topology().onNetworkError(server, Objects.requireNonNull(lease).generation, broken);
         if (broken.step() == Step.PROTOCOL) {
             fail(Failures.internal());
-        } else if (lostAConnection) {
-            // The query itself may be what ends each server that it reaches.
+        } else {
+            retryOnce();
+        }
+    }
+
+    /** The query itself may be what ends each server that it reaches. */
+    private void retryOnce() {
+        if (lostAConnection) {
             fail(Failures.lostTwice());
         } else {
             lostAConnection = true;

@@ -35,10 +35,12 @@ final class PageScout {
         if (at < 0 || !plan.site().isFirst() || plan.exposure().scansAll()) {
             return plan;
         }
-        BsonDocument keys = ((Stage.Sort) plan.stages().get(at)).keys();
+        BsonDocument sort = ((Stage.Sort) plan.stages().get(at)).keys();
+        IndexUse indexes = new IndexUse(plan);
+        BsonDocument keys = servedStart(sort, indexes);
         FirstRows first = FirstRows.takenBy(plan, at + 1);
         List<List<BsonValue>> found = plan.site().planner().server.pageKeys();
-        if (first == null || first.count() > MAX_ROWS || !isWorthIt(plan, at, keys)) {
+        if (first == null || first.count() > MAX_ROWS || keys.isEmpty() || !isWorthIt(plan, at, sort, indexes)) {
             return plan;
         } else if (found == null) {
             return scout(plan, at, keys, first.count());
@@ -56,8 +58,16 @@ final class PageScout {
         return plan.withStages(cut).splitBy(condition, at + 2);
     }
 
-    private static boolean isWorthIt(ReadPlan plan, int at, BsonDocument keys) {
-        IndexUse indexes = new IndexUse(plan);
+    /** As many of the sort's first keys as an index gives. */
+    private static BsonDocument servedStart(BsonDocument sort, IndexUse indexes) {
+        BsonDocument keys = sort.clone();
+        while (!keys.isEmpty() && !indexes.givesOrder(keys)) {
+            keys.remove(List.copyOf(keys.keySet()).getLast());
+        }
+        return keys;
+    }
+
+    private static boolean isWorthIt(ReadPlan plan, int at, BsonDocument keys, IndexUse indexes) {
         boolean onlyRowwise = plan.stages().subList(0, at).stream()
                 .noneMatch(stage -> stage instanceof Stage.Join
                         || stage instanceof Stage.Graph
@@ -65,7 +75,6 @@ final class PageScout {
         return onlyRowwise
                 && !UnseenOrder.readsOneRow(plan)
                 && keys.keySet().stream().noneMatch(FieldPaths::hasPosition)
-                && indexes.givesOrder(doc(keys.getFirstKey(), Bson.ONE))
                 && !(plan.exposure().ranksById() && indexes.givesOrder(SortAhead.settled(keys, indexes)));
     }
 

@@ -19,8 +19,11 @@ public record ErrorReply(BsonDocument document) {
     private static final Set<Integer> SHUTDOWN = Set.of(91, 11600);
     private static final Set<Integer> ROLE_CHANGE = Set.of(189, 10058, 10107, 11602, 13435, 13436);
 
-    /** A host that mongos could not reach or choose, a majority that is not known yet, or a wait that gave up. */
-    private static final Set<Integer> TRANSIENT = Set.of(6, 7, 89, 133, 134, 262, 9001);
+    /** A connection from mongos to a shard that broke. */
+    private static final Set<Integer> SHARD_LOST = Set.of(6, 89, 9001);
+
+    /** A host that mongos could not find or choose, a majority that is not known yet, or a wait that gave up. */
+    private static final Set<Integer> TRANSIENT = Set.of(7, 133, 134, 262);
 
     public static boolean isOk(BsonDocument reply) {
         return reply.isBoolean("ok")
@@ -56,6 +59,10 @@ public record ErrorReply(BsonDocument document) {
     /** The server is no longer what it was when it was chosen. */
     public boolean isStateChange() {
         return isShutdown() || ROLE_CHANGE.contains(code());
+    }
+
+    public boolean lostAShard() {
+        return SHARD_LOST.contains(code());
     }
 
     public boolean isRetryable() {

@@ -57,16 +57,6 @@ class BrokenRepliesTest {
         assertFailsClosesAndRecovers(Kind.UNAVAILABLE);
     }
 
-    @Test
-    void aReadThatBreaksEveryConnectionIsSentOnlyTwice() {
-        mongo.answer = (_, socket) -> socket.close();
-
-        try (PoolClient retrying = new PoolClient("mongodb://" + mongo.address())) {
-            assertThat(retrying.failureOf(readAll("few"), AMPLE)).hasMessageContaining("broke twice");
-        }
-        assertThat(mongo.reads).hasValue(2);
-    }
-
     @ParameterizedTest
     @MethodSource
     void aMalformedReplyFailsCleanly(UnaryOperator<byte[]> damage) {

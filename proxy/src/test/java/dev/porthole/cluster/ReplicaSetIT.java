@@ -8,7 +8,9 @@ import dev.porthole.demo.mongo.MongoProcess;
 import dev.porthole.demo.mongo.ReplicaSet;
 import dev.porthole.demo.process.Waiting;
 import java.time.Duration;
+import java.util.List;
 import java.util.UUID;
+import java.util.stream.IntStream;
 import org.bson.Document;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
@@ -56,6 +58,34 @@ class ReplicaSetIT {
                 tagged,
                 set.uri() + "&readPreference=secondary&maxStalenessSeconds=90&readPreferenceTags=member:none"
                         + "&readPreferenceTags=member:" + set.members().indexOf(tagged));
+    }
+
+    @Test
+    void readsWithOneAffinityKeepToOneMemberInEveryPool() {
+        set.secondaries().forEach(member -> member.client().getDatabase("pool").runCommand(new Document("profile", 2)));
+        String application = UUID.randomUUID().toString();
+        for (int pool = 0; pool < 2; pool++) {
+            try (PoolClient client = new PoolClient(set.uri() + "&readPreference=secondary&appName=" + application)) {
+                String probe = "probe" + pool;
+                Waiting.until(
+                        "both secondaries are known",
+                        () -> client.read(readAll(probe)).isEmpty()
+                                && !readsByMember(application, probe).contains(0L));
+                IntStream.range(0, 10).forEach(_ -> client.read(readAll("few", "one query")));
+            }
+        }
+
+        assertThat(readsByMember(application, "few")).containsExactlyInAnyOrder(0L, 20L);
+    }
+
+    private static List<Long> readsByMember(String application, String collection) {
+        Document ours = new Document("appName", application).append("command.aggregate", collection);
+        return set.secondaries().stream()
+                .map(member -> member.client()
+                        .getDatabase("pool")
+                        .getCollection("system.profile")
+                        .countDocuments(ours))
+                .toList();
     }
 
     @Test

@@ -219,7 +219,7 @@ class StandaloneIT {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"closeConnection: true", "errorCode: 91", "errorCode: 10107", "errorCode: 262"})
+    @ValueSource(strings = {"errorCode: 91", "errorCode: 10107", "errorCode: 262"})
     void aReadIsRetriedUnlessRetriesAreOff(String fault) {
         try (PoolClient client = connect("");
                 PoolClient once = connect("retryReads=false")) {
@@ -228,6 +228,18 @@ class StandaloneIT {
 
             server.failNext(1, "aggregate", fault);
             assertThat(once.failureOf(readAll("few"), AMPLE).kind()).isEqualTo(Kind.UNAVAILABLE);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"closeConnection: true", "errorCode: 6"})
+    void aReadThatLosesAConnectionIsSentOnlyOnceMore(String fault) {
+        try (PoolClient client = connect("")) {
+            server.failNext(1, "aggregate", fault);
+            assertThat(client.read(readAll("few"))).hasSize(250);
+
+            server.failNext(2, "aggregate", fault);
+            assertThat(client.failureOf(readAll("few"), AMPLE)).hasMessageContaining("broke twice");
         }
     }
 

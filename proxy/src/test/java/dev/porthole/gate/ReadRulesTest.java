@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.porthole.command.Namespace;
-import dev.porthole.plan.Shop;
+import dev.porthole.plan.ShopFixture;
 import dev.porthole.wire.Frame;
 import dev.porthole.wire.FrameGate;
 import dev.porthole.wire.Messages;
@@ -31,10 +31,10 @@ class ReadRulesTest {
 
     private static final Bounds.Reads BOUNDS = Bounds.Reads.of(
             Stream.of("orders", "products", "reviews")
-                    .map(name -> Shop.view(name).bind(Map.of(), false))
+                    .map(name -> ShopFixture.view(name).bind(Map.of(), false))
                     .toList(),
-            Shop::factsOf,
-            Shop.PRIMARY,
+            ShopFixture::factsOf,
+            ShopFixture.PRIMARY,
             51,
             1000);
 
@@ -278,8 +278,8 @@ class ReadRulesTest {
         String spelt = stages.replace("READ", "SCOPE, {$sort: {_id: 1}}, {$project: {_id: 0, card: 1}}, MASKS")
                 .replace("UNSORTED", "SCOPE, {$project: {_id: 0, card: 1}}, MASKS")
                 .replace("BARRIER", "{$limit: 9007199254740992}")
-                .replace("FOUND_MASKED", Shop.view("products").graphMasks.toJson())
-                .replace("MASKS", Shop.view("orders").masks.toJson())
+                .replace("FOUND_MASKED", ShopFixture.view("products").graphMasks.toJson())
+                .replace("MASKS", ShopFixture.view("orders").masks.toJson())
                 .replace("SCOPE", "{$match: {tenant: 'a'}}")
                 .replace("LIMIT", "{$limit: 51}")
                 .replace(

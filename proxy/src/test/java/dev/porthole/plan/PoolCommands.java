@@ -17,6 +17,11 @@ public final class PoolCommands {
                         .formatted(collection, filter, batchSize));
     }
 
+    public static GuardedCommand readAll(String collection, Object affinity) {
+        GuardedCommand any = readAll(collection);
+        return new GuardedCommand(DATABASE, any.body(), any.bounds(), any.purpose(), affinity);
+    }
+
     public static GuardedCommand readAll(String collection) {
         return read(collection, "{}", 1000);
     }

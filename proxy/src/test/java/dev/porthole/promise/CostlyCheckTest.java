@@ -31,8 +31,9 @@ class CostlyCheckTest extends SceneTestBase {
         String deepening =
                 ("{$set: {a: {$ifNull: [" + "{x: ".repeat(45) + "'$a'" + "}".repeat(45) + ", 1]}}}, ").repeat(80);
 
-        assertThat(scene.explain(AGGREGATE, "orders", "pipeline: [{$set: {a: 1}}, " + deepening + MERGED + "]"))
-                .containsKey("pipeline");
+        assertThat(scene.call(AGGREGATE, "orders", "pipeline: [{$set: {a: 1}}, " + deepening + MERGED + "]")
+                        .text())
+                .contains("levels deep");
     }
 
     @Test

@@ -181,6 +181,7 @@ class StorageTest extends SceneTestBase {
         scene.expose("c", open("_id"), "{_id: 1}", "{_id: 'a'}");
 
         assertThat(scene.count("c", "{_id: {$gte: {$minKey: 1}}}")).isEqualTo(2);
+        assertThat(scene.count("c", "{_id: {$gt: {$numberDouble: 'NaN'}}}")).isZero();
         assertThat(scene.aggregate("c", "{$limit: 1}", "{$unionWith: 'c'}", "{$match: {_id: {$gte: {$minKey: 1}}}}"))
                 .hasSize(3);
     }

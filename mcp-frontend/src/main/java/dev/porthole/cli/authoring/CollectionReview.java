@@ -68,8 +68,7 @@ final class CollectionReview {
             findings.warning(
                     "cannot-list-indexes",
                     null,
-                    "The account cannot list its indexes. Every order then ends with _id, so a sort may lose its index"
-                            + " and read all matching documents. Grant listIndexes, which the \"read\" role has.");
+                    "The account cannot list its indexes. Porthole learns of them from plans, which takes more round trips and misses partial ones. Grant listIndexes, which the \"read\" role has.");
         }
         if (sample.objects() == 0) {
             findings.warning("empty", null, "This collection has no documents, so its fields were not checked.");

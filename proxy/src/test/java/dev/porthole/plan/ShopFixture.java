@@ -23,7 +23,7 @@ import java.util.stream.Collectors;
 import org.bson.BsonDocument;
 
 /** A policy and the facts of its collections, for tests that need no server. */
-public final class Shop {
+public final class ShopFixture {
     public static final Deployment PRIMARY = new Deployment(false, true, 25);
 
     private static final String POLICY = """
@@ -37,7 +37,7 @@ public final class Shop {
 
     private static final Map<String, List<String>> INDEXES = Map.of(
             "orders", List.of("{at: 1}", "{tenant: 1, status: 1}", "{total: 1, margin: 1}", "{'items.sku': 1}"),
-            "products", List.of("{sku: 1}", "{kind: 1}"),
+            "products", List.of("{sku: 1}", "{kind: 1}", "{kind: 1, sku: 1, rank: 1}"),
             "reviews", List.of("{stars: 1}"));
 
     public static final Role ROLE = Proxy.readPolicy(
@@ -45,7 +45,7 @@ public final class Shop {
             .roleFor(Map.of())
             .orElseThrow();
 
-    private Shop() {}
+    private ShopFixture() {}
 
     public static CollectionFacts factsOf(Namespace namespace) {
         List<BsonDocument> listed = new ArrayList<>(List.of(BsonDocument.parse("{name: '_id_', key: {_id: 1}}")));
@@ -60,7 +60,7 @@ public final class Shop {
     static ServerFacts facts(Deployment deployment) {
         return new ServerFacts(
                 deployment,
-                ROLE.collections().keySet().stream().collect(Collectors.toMap(name -> name, Shop::factsOf)),
+                ROLE.collections().keySet().stream().collect(Collectors.toMap(name -> name, ShopFixture::factsOf)),
                 1000);
     }
 

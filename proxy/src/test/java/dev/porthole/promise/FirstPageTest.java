@@ -1,0 +1,172 @@
+package dev.porthole.promise;
+
+import static dev.porthole.command.Tool.FIND;
+import static dev.porthole.promise.Scene.expected;
+import static dev.porthole.promise.Scene.ofAcme;
+import static dev.porthole.promise.Scene.open;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.porthole.command.Bson;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.bson.BsonDocument;
+import org.bson.BsonValue;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** A page costs about what it holds, and its order shows nothing hidden, for an account that has only {@code find} too. */
+@ParameterizedClass
+@EnumSource(
+        value = Account.class,
+        names = {"READER", "FINDER"})
+class FirstPageTest {
+    private static final int ROWS = 3000;
+
+    private final Scene scene = new Scene(Server.withAccounts());
+
+    FirstPageTest(Account account) {
+        scene.uri = Server.withAccounts().uri(account);
+    }
+
+    @AfterEach
+    void drop() {
+        scene.close();
+    }
+
+    @Test
+    void pagesExamineLittleAndHoldEachRowOnce() {
+        String row = "{_id: %d, tenant: 'acme', at: %d, user: %d, status: '%s', tags: ['x', '%4$s']}";
+        scene.expose(
+                "c",
+                ofAcme("_id", "at", "user", "status", "tags"),
+                ROWS,
+                i -> row.formatted(i, i, i % 500, i < 0.9 * ROWS ? "done" : "open"));
+        List.of("at", "user", "status", "tags").forEach(field -> scene.index("c", "{" + field + ": 1}"));
+
+        assertThat(List.of(
+                        "sort: {at: -1}",
+                        "sort: {user: -1}",
+                        "sort: {user: -1, status: 1}",
+                        "sort: {status: 1}",
+                        "filter: {status: 'open'}",
+                        "filter: {tags: 'open'}",
+                        "filter: {at: {$gte: 2000, $lt: 2900}}",
+                        "filter: {status: 'done', user: {$lt: 20}}",
+                        "filter: {$or: [{status: 'open'}, {user: 7}]}"))
+                .allSatisfy(arguments -> {
+                    int examined = scene.profile(() -> scene.call(FIND, "c", arguments + ", limit: 20")).stream()
+                            .mapToInt(operation -> operation
+                                    .getNumber("docsExamined", Bson.ZERO)
+                                    .intValue())
+                            .sum();
+                    List<BsonValue> paged = Answer.follow(
+                                    0, 6, skip -> scene.call(FIND, "c", arguments + ", limit: 17, skip: " + skip))
+                            .rows();
+
+                    assertThat(examined).as(arguments).isLessThan(ROWS / 20);
+                    assertThat(paged)
+                            .as(arguments)
+                            .isEqualTo(scene.call(FIND, "c", arguments + ", limit: 102")
+                                    .rows());
+                });
+    }
+
+    @Test
+    void aSortThatIsNarrowedStillGivesTheRowsBeyondItsScout() {
+        scene.expose(
+                        "c",
+                        ofAcme("_id", "at", "tags"),
+                        40,
+                        i -> "{_id: %d, tenant: 'acme', at: %d, tags: %s}".formatted(i, i, i > 10 ? "[]" : "[1]"))
+                .index("c", "{at: 1}");
+
+        assertThat(scene.aggregate(
+                        "c", "{$sort: {at: -1}}", "{$unwind: '$tags'}", "{$limit: 2}", "{$project: {_id: 1}}"))
+                .isEqualTo(expected("{_id: 10}", "{_id: 9}"));
+    }
+
+    @Test
+    void aHiddenIdThatMayBeANameRanksNothing() {
+        scene.expose("c", open("review"), "{_id: 'zed', review: 'first'}", "{_id: 'amy', review: 'second'}");
+
+        assertThat(scene.rows(FIND, "c", "limit: 1")).isEqualTo(expected("{review: 'first'}"));
+    }
+
+    @Test
+    void anIndexWithAHiddenKeyThatHasJustAppearedRanksNothing() {
+        scene.expose("c", open("_id", "k"), "{_id: 1, k: 1, margin: 2}", "{_id: 2, k: 1, margin: 1}");
+        String[] join = {"{$limit: 1}", "{$lookup: {from: 'c', localField: 'k', foreignField: 'k', as: 'o'}}"};
+        List<String> before = scene.aggregate("c", join);
+
+        scene.index("c", "{k: 1, margin: 1}");
+
+        assertThat(scene.aggregate("c", join)).isEqualTo(before);
+    }
+
+    @Test
+    void aCollectionThatIsMadeAnewWithACollationKeepsItsScope() {
+        scene.claims = "{tenant: 'acme'}";
+        scene.expose("c", open("k") + ", requiredFilter: {tenant: {$claim: 'tenant'}}", "{tenant: 'acme', k: 1}");
+        assertThat(scene.count("c", "{}")).isOne();
+
+        scene.collection("c").drop();
+        scene.database().runCommand(BsonDocument.parse("{create: 'c', collation: " + View.COLLATION + "}"));
+        scene.collection("c").insertOne(BsonDocument.parse("{tenant: 'ACME', k: 2}"));
+
+        assertThat(scene.count("c", "{}")).isZero();
+    }
+
+    @Test
+    void aHiddenArrayChangesNoTieAndNoVerdict() {
+        scene.expose(
+                        "c",
+                        ofAcme("_id", "n") + ", requireIndex: true",
+                        "{_id: 1, tenant: 'acme', n: 2}",
+                        "{_id: 2, tenant: 'acme', n: 2}")
+                .index("c", "{n: 1}");
+        Reply before = scene.call(FIND, "c", "sort: {n: -1}, limit: 1");
+
+        scene.collection("c").insertOne(BsonDocument.parse("{n: [5, 6]}"));
+
+        assertThat(before.rows()).hasSize(1);
+        assertThat(scene.as("{}").call(FIND, "c", "sort: {n: -1}, limit: 1")).isEqualTo(before);
+        assertThat(scene.count("c", "{n: 2}")).isEqualTo(2);
+    }
+
+    @Test
+    void aReadFromAnIndexAloneDoesNotTakeAMissingFieldForNull() {
+        scene.expose("c", ofAcme("a"), "{tenant: 'acme', a: null}", "{tenant: 'acme'}")
+                .index("c", "{tenant: 1, a: 1}");
+
+        assertThat(scene.rows(FIND, "c", "")).containsExactlyInAnyOrder("{a: null}", "{}");
+        assertThat(scene.aggregate("c", "{$group: {_id: {$type: '$a'}}}"))
+                .isEqualTo(expected("{_id: 'missing'}", "{_id: 'null'}"));
+    }
+
+    @Test
+    void aPlanThatWasCachedForACompoundWildcardIndexLosesNoRowThatLacksItsKey() {
+        assumeTrue(Server.withAccounts().version() >= 7);
+        scene.expose("c", ofAcme("owner"), 40, i -> i < 5 ? "{tenant: 'acme'}" : "{tenant: 'acme', owner: " + i + "}")
+                .index("c", "{tenant: 1}")
+                .index("c", "{owner: 1, 'attrs.$**': 1}");
+        IntStream.range(0, 4)
+                .forEach(_ -> assertThat(scene.count("c", "{owner: 7}")).isOne());
+
+        assertThat(scene.count("c", "{owner: null}")).isEqualTo(5);
+    }
+
+    @Test
+    void noIndexChangesWhatMatchesAMissingValue() {
+        scene.expose("c", open("items"), "{items: [{sku: 'a'}]}", "{items: [{qty: 1}]}", "{items: []}");
+        List<String> filters = List.of("{'items.0.sku': null}", "{'items.sku': {$gte: {$minKey: 1}}}");
+        List<Integer> scanned =
+                filters.stream().map(filter -> scene.count("c", filter)).toList();
+
+        scene.index("c", "{'items.0.sku': 1}").index("c", "{'items.sku': 1}");
+
+        assertThat(filters).map(filter -> scene.count("c", filter)).isEqualTo(scanned);
+    }
+}
