@@ -4,6 +4,7 @@ import static dev.porthole.gate.Encoded.require;
 
 import dev.porthole.catalog.CollectionFacts;
 import dev.porthole.command.Bson;
+import dev.porthole.command.FieldPaths;
 import dev.porthole.ejson.BsonCursor;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +28,8 @@ public final class ReadRules {
             Set.of("pipeline", "cursor", "hint", "collation", "allowDiskUse"),
             "count",
             Set.of("query", "collation"),
+            "distinct",
+            Set.of("key", "query", "collation"),
             "explain",
             Set.of("verbosity"));
 
@@ -75,6 +78,14 @@ public final class ReadRules {
             }
             // It returns one number, so there is nothing to project or to limit.
             case "count" -> verifyPlainFilter(body.field("query"), stored);
+            // It takes no limit, so its reply is clipped, and goes to no caller.
+            case "distinct" -> {
+                require(
+                        bounds.scoutedKeys().equals(List.of(body.field("key").string())),
+                        "a distinct that is no scout");
+                stored.verifyPath(FieldPaths.root(body.field("key").string()));
+                verifyPlainFilter(body.field("query"), stored);
+            }
             default -> verifyFind(body, stored, bounds);
         }
     }

@@ -46,8 +46,15 @@ final class CommandWriter {
     private GuardedCommand command() {
         ReadPlan.Scout scout = plan.scout();
         Bounds.Reads bounds = scout == null ? planner.bounds : planner.bounds.scouting(scout.keys(), scout.rows());
-        BsonDocument body =
-                plan.purpose() == Purpose.PICK ? question() : read(scout == null ? query.skip() : 0, bounds.limit());
+        BsonDocument body = switch (plan.purpose()) {
+            case ANSWER -> read(query.skip(), bounds.limit());
+            case SCOUT, SCOUT_OR_ANSWER -> read(0, bounds.limit());
+            case PICK -> question();
+            case VALUES ->
+                collated(doc("distinct", collection)
+                        .append("key", Bson.text(bounds.scoutedKeys().getFirst()))
+                        .append("query", filter()));
+        };
         QueryLimits.requireSendable(body, Location.of(query.tool() == Tool.AGGREGATE ? "pipeline" : "filter"));
         boolean keepsToOneMember = plan.order().hint() != null || plan.purpose() == Purpose.PICK;
         return new GuardedCommand(

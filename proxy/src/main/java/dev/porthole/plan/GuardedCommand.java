@@ -14,7 +14,9 @@ public final class GuardedCommand {
         /** The sort keys of the first rows, for {@link ServerFacts#scouted}. */
         SCOUT,
         /** The same with whole rows, which are the answer if no two of them tie. */
-        SCOUT_OR_ANSWER
+        SCOUT_OR_ANSWER,
+        /** A {@code distinct}, whose values are the one row for {@link ServerFacts#scouted}. */
+        VALUES
     }
 
     private final String database;

@@ -76,6 +76,15 @@ final class QueryRun {
             case ANSWER -> answer(command, facts);
             case PICK ->
                 inquiry.ask(command, page, (plans, _) -> send(facts.picked(ExplainedPlans.winningScan(plans))));
+            case VALUES -> {
+                ScoutedValues values = new ScoutedValues();
+                run(
+                        command,
+                        values,
+                        facts,
+                        () -> send(facts.scouted(values.found())),
+                        _ -> send(facts.scouted(List.of())));
+            }
             case SCOUT -> scout(command, null, facts);
             case SCOUT_OR_ANSWER -> scout(command, newPage(), facts);
         }

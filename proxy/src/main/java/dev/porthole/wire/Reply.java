@@ -87,7 +87,10 @@ public final class Reply {
      * @return the capacity that is left, or a negative number if reading is to stop
      */
     public long deliver(Rows rows, long capacity) {
-        if (batchOffset < 0) {
+        if (batchOffset < 0 && clipped) {
+            rows.overflow();
+            return -1;
+        } else if (batchOffset < 0) {
             return deliver(0, rows, capacity);
         }
         long left = capacity;

@@ -1,6 +1,7 @@
 package dev.porthole.wire;
 
 import static dev.porthole.ejson.BsonCursor.int32;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.netty.buffer.ByteBuf;
 import java.nio.ByteBuffer;
@@ -19,6 +20,9 @@ final class ReplyBody {
 
     /** An array element's type, its index of at most ten digits with a NUL, and the length of its document. */
     private static final int ELEMENT_HEADER = 16;
+
+    /** The start of an array of that name. */
+    private static final byte[] VALUES = "\4values\0".getBytes(UTF_8);
 
     private enum Phase {
         SEEKING_BATCH,
@@ -85,7 +89,10 @@ final class ReplyBody {
     }
 
     private void decide() {
-        if (phase == Phase.SEEKING_BATCH) {
+        if (phase == Phase.SEEKING_BATCH && Arrays.equals(bytes, 4, 4 + VALUES.length, VALUES, 0, VALUES.length)) {
+            dropValues();
+            return;
+        } else if (phase == Phase.SEEKING_BATCH) {
             cursorOffset = find(0, Reply.CURSOR, Reply.CURSOR);
             batchOffset = cursorOffset < 0 ? -1 : find(cursorOffset, Reply.FIRST_BATCH, Reply.NEXT_BATCH);
             if (batchOffset < 0) {
@@ -105,8 +112,15 @@ final class ReplyBody {
             capacity -= length;
             expectElementAt(document + length);
         } else {
-            clip();
+            clip(0, cursorOffset, batchOffset);
         }
+    }
+
+    /** Of a {@code distinct}, some values are of no use. */
+    private void dropValues() {
+        batchOffset = 4 + VALUES.length;
+        nextElement = batchOffset + 4;
+        clip(0, batchOffset);
     }
 
     private void expectElementAt(int offset) {
@@ -126,7 +140,7 @@ final class ReplyBody {
         return batchOffset + length - 1;
     }
 
-    private void clip() {
+    private void clip(int... enclosingOffsets) {
         int terminator = batchTerminator();
         int gap = terminator - nextElement;
         int heldTail = Math.max(0, kept - terminator);
@@ -138,7 +152,7 @@ final class ReplyBody {
         kept = nextElement + heldTail;
         capacity = 0;
         ByteBuffer lengths = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
-        for (int enclosing : new int[] {0, cursorOffset, batchOffset}) {
+        for (int enclosing : enclosingOffsets) {
             lengths.putInt(enclosing, lengths.getInt(enclosing) - gap);
         }
         keepRest(gap);

@@ -186,7 +186,7 @@ class ReadRulesTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"insert", "delete", "findAndModify", "distinct", "mapReduce", "listIndexes"})
+    @ValueSource(strings = {"insert", "delete", "findAndModify", "mapReduce", "listIndexes"})
     void noOtherCommandPassesAsARead(String name) {
         assertRefused(frameOf("{" + name + ": 'orders', maxTimeMS: 1, $db: 'shop'}"), BOUNDS, "unknown command");
     }
@@ -241,6 +241,20 @@ class ReadRulesTest {
             """)
     void aScoutGivesItsReaderTheRowsAsTheyWereSorted(String stages, String rule) {
         assertRefused(aggregate("SCOPE, " + stages), BOUNDS.scouting(List.of("total"), 51), rule);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            total     | key: 'status', query: {tenant: 'a'}    | a distinct that is no scout
+            total     | key: 'total', query: {}                | scope missing
+            margin    | key: 'margin', query: {tenant: 'a'}    | unreadable path
+            items.sku | key: 'items.sku', query: {tenant: 'a'} | unreadable path
+            """)
+    void aDistinctListsOnlyAWholeFieldOfTheScope(String scouted, String options, String rule) {
+        assertRefused(
+                frameOf("{distinct: 'orders', " + options + ", " + SIMPLE + ", maxTimeMS: 1, $db: 'shop'}"),
+                BOUNDS.scouting(List.of(scouted), 1),
+                rule);
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.porthole.promise;
 
+import static dev.porthole.command.Tool.DISTINCT;
 import static dev.porthole.command.Tool.FIND;
 import static dev.porthole.promise.Scene.expected;
 import static dev.porthole.promise.Scene.ofAcme;
@@ -72,6 +73,34 @@ class FirstPageTest {
                             .isEqualTo(scene.call(FIND, "c", arguments + ", limit: 102")
                                     .rows());
                 });
+    }
+
+    @Test
+    void theValuesOfAnIndexedArrayAreListedFromTheIndex() {
+        scene.expose(
+                        "c",
+                        open("tags"),
+                        ROWS,
+                        i -> i == 0 ? "{}" : i == 1 ? "{tags: []}" : "{tags: ['x', " + i % 2 + "]}")
+                .index("c", "{tags: 1}");
+
+        List<BsonDocument> operations = scene.profile(
+                () -> assertThat(scene.rows(DISTINCT, "c", "field: 'tags'")).isEqualTo(expected("0", "1", "'x'")));
+        scene.collection("c").insertOne(BsonDocument.parse("{tags: [null, 2]}"));
+
+        assertThat(operations)
+                .isNotEmpty()
+                .allMatch(operation ->
+                        operation.getNumber("keysExamined", Bson.ZERO).intValue() < 20);
+        assertThat(scene.rows(DISTINCT, "c", "field: 'tags'")).isEqualTo(expected("null", "0", "1", "2", "'x'"));
+    }
+
+    @Test
+    void valuesTooManyForAScoutAreListedAllTheSame() {
+        scene.expose("c", open("k"), ROWS, i -> "{k: '%0100d'}".formatted(i)).index("c", "{k: 1}");
+
+        assertThat(scene.rows(DISTINCT, "c", "field: 'k', skip: " + (ROWS - 1)))
+                .isEqualTo(expected("'%0100d'".formatted(ROWS - 1)));
     }
 
     @Test

@@ -30,6 +30,7 @@ public final class Bench {
             if (rig.contenders.contains(rig.porthole)) {
                 section(rig, List.of("mongodb"), new RewriteSection(rig)::run);
                 section(rig, List.of("scaling"), new ScalingSection(rig)::run);
+                section(rig, List.of("pages"), new PagesSection(report, options.rows())::run);
                 // Last, because its slow queries may outlive it.
                 section(rig, List.of("jwt", "fairness"), new CallerSection(rig)::run);
             }

@@ -29,7 +29,8 @@ record Options(
         int rows,
         String javaOptions) {
 
-    private static final List<String> SECTIONS = List.of("loads", "start", "mongodb", "scaling", "jwt", "fairness");
+    private static final List<String> SECTIONS =
+            List.of("loads", "start", "mongodb", "scaling", "pages", "jwt", "fairness");
     private static final List<String> SERVERS =
             List.of(PortholeServer.NAME, McpMongodb.NAME, Toolbox.NAME, MongodbMcpServer.NAME, PlainDriver.NAME);
     private static final List<String> SETUPS =
@@ -50,7 +51,7 @@ record Options(
               --connections N   calls in flight (16)
               --launches N      launches of which the median start is taken (5)
               --seed N          draws the data, the keys and the questions of the load "drawn" (1)
-              --rows N          the size of the collection of the million-* loads (1000000)
+              --rows N          the size of the collection of the million-* loads, and of pages (1000000)
               --jvm FLAGS       more flags for Porthole's JVM, such as a profiler's
 
             A LIST is separated by commas, and is "all" by default.

@@ -77,8 +77,23 @@ public final class LocalMongo implements AutoCloseable {
 
     /** Makes a user who may only read one database, and returns that user's connection string. */
     public String createReader(String name, String database) {
+        return createAccount(name, new Document("role", "read").append("db", database));
+    }
+
+    /** The same for a user who may run {@code find} there, and list nothing. */
+    public String createFinder(String name, String database) {
+        Document privilege = new Document("resource", new Document("db", database).append("collection", ""))
+                .append("actions", List.of("find"));
+        client.getDatabase("admin")
+                .runCommand(new Document("createRole", name)
+                        .append("privileges", List.of(privilege))
+                        .append("roles", List.of()));
+        return createAccount(name, new Document("role", name).append("db", "admin"));
+    }
+
+    private String createAccount(String name, Document role) {
         String password = UUID.randomUUID().toString();
-        createUser(client, name, password, List.of(new Document("role", "read").append("db", database)));
+        createUser(client, name, password, List.of(role));
         return "mongodb://" + name + ":" + password + "@" + address + "/?authSource=admin";
     }
 
