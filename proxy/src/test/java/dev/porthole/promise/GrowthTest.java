@@ -19,11 +19,13 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A small call cannot make MongoDB build or compute much, and ordinary generated values are left alone. */
 class GrowthTest extends SceneTestBase {
     private static final String DAYS = "{$range: [0, {$dateDiff: {startDate: '$from', endDate: '$to', unit: 'day'}}]}";
     private static final String DAY = "{$dateAdd: {startDate: '$from', unit: 'day', amount: '$$this'}}";
+    private static final String EMAIL = "'^[\\\\w.+-]+@[\\\\w-]+(\\\\.[\\\\w-]+)+$'";
     private static final String DENSE = "{$densify: {field: 'n', range: {step: 1, bounds: 'full'}}}";
 
     @BeforeEach
@@ -236,6 +238,132 @@ class GrowthTest extends SceneTestBase {
 
         assertThat(reply.status()).isEqualTo(Reply.REFUSED);
         assertThat(reply.text()).contains("could compute for too long");
+    }
+
+    private static String matches(String regex) {
+        return "{$regexMatch: {input: '$text', regex: " + regex + "}}";
+    }
+
+    static Stream<String> patternsThatTheQueryMakes() {
+        String runaway = "'(|){21}(?!)'";
+        String replaced = replace("'$text'", "'a <b> & c, or longer'", runaway);
+        return Stream.of(
+                replaced,
+                "{$let: {vars: {p: " + replaced + "}, in: {$toLower: '$$p'}}}",
+                "{$first: {$split: [" + replaced + ", ' ']}}",
+                "{$replaceOne: {input: '$text', find: 'a', replacement: ''}}",
+                "{$ifNull: ['$address.city', " + runaway + "]}",
+                "{$substrCP: ['[(|){21}(?!)]', 1, 11]}",
+                "{$concat: ['(|){', {$toString: {$ifNull: ['$n', '1']}}, '}(?!)']}",
+                "{$toLower: '^(\\\\W+\\\\w+)+$'}",
+                "{$getField: {field: 'k', input: {$first: {$objectToArray: {" + runaway + ": '$text'}}}}}",
+                reduce("'$tags'", "'$text'", replace("'$$value'", "'a <b> & c, or longer'", runaway)),
+                "{$literal: '(?#)(|){21}(?!)'}",
+                "{$regularExpression: {pattern: '(|){21}(?!)', options: ''}}");
+    }
+
+    @ParameterizedTest
+    @MethodSource
+    void patternsThatTheQueryMakes(String regex) {
+        runawayPatterns(set(filter(range(40), matches(regex))));
+        runawayPatterns("{$set: {p: " + regex + "}}, " + set(filter(range(40), matches("'$p'"))));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "'(?#)(|){21}(?!)'",
+                "'(|) {21}(?!)', options: 'x'",
+                "{$concat: ['$text', '|(|){21}(?!)']}",
+                "'(.+)+x'",
+                "'^a|(.+)+x'",
+                "'^(.+)+x', options: 'm'",
+                "'(?m)^(.+)+x'"
+            })
+    void aRunawayPatternIsChargedForEachPosition(String regex) {
+        runawayPatterns(set(filter(range(2), matches(regex))));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "^(-[a-z-]+)*$",
+                "^(-?[a-z]+)*$",
+                "^(-[+-9]+)*$",
+                "^(-[^a]+)*$",
+                "^(-.+)*$",
+                "^(\\\\x41+A)*$",
+                "(?i)^(A[a-z]+)*$",
+                "^(a|ab|b)+$",
+                "^(-[a-z]+[a-z]+)*$",
+                "^(-[[:punct:]]+)*$",
+                "^(-(|)[a-z])*$"
+            })
+    void aGroupThatCanMatchInTwoWaysIsARunaway(String pattern) {
+        runawayPatterns(set(filter(range(40), matches("'" + pattern + "'"))));
+    }
+
+    @Test
+    void aPatternThatRedactFindsInAListIsNotStored() {
+        String hidden = "[{$arrayToObject: [[['p', '(|){21}(?!)']]]}]";
+
+        runawayPatterns("{$project: {_id: 0, text: 1, a: " + hidden + "}}, {$redact: {$cond: ["
+                + filter(range(40), matches("'$p'")) + ", '$$DESCEND', '$$PRUNE']}}");
+    }
+
+    @Test
+    void aFilterIsChargedForEachTextThatItCanReach() {
+        runawayPatterns(set("[" + doubled(13) + "]") + ", {$match: {'a.0': {$regex: 'a*a*[bc]'}}}");
+        runawayPatterns(
+                set(map(range(40), "{t: '$text'}")) + ", {$match: {a: {$elemMatch: {t: {$regex: '^(.+)+x'}}}}}");
+    }
+
+    static Stream<String> ordinaryPatterns() {
+        String words =
+                "{$project: {w: {$split: [{$concat: ['$text', ' ', '$address.city']}, ' ']}}}, {$unwind: '$w'}, ";
+        String calendar = set(map(range(365), DAY))
+                + ", {$unwind: '$a'}, {$project: {w: {$dateToString: {date: '$a', format: '%Y-%m-%d'}}}}, ";
+        String gathered =
+                "{$facet: {bag: [{$project: {address: 1}}, {$unionWith: {coll: 'orders', pipeline: [{$match: {_id: 0}}]}}]}}, ";
+        String keywords =
+                IntStream.range(0, 40).mapToObj(i -> "<word" + i + ">").collect(joining(", ", "[", "]"));
+        String strings = keywords.replaceAll("[<>]", "'");
+        return Stream.of(
+                words + "{$match: {w: {$regex: '^[a-z]+(-[a-z]+)*$'}}}, {$count: 'n'}",
+                words + "{$match: {w: {$regex: " + EMAIL + "}}}",
+                words + "{$match: {w: {$regex: '^(\\\\w+\\\\s?)+$'}}}",
+                calendar + "{$match: {w: {$regex: '^\\\\d+(-\\\\d+)+$'}}}, {$count: 'n'}",
+                gathered + "{$match: {bag: {$elemMatch: {'address.city': {$regex: '^(a|b|n)+$'}}}}}",
+                gathered + "{$match: {bag: {$elemMatch: {'address.city': {$regex: '^(a|ab|n)+$'}}}}}",
+                set(filter(range(1000), matches("'(\\\\w+ )+refund'"))),
+                set(filter(range(1000), matches("{$toLower: '$address.city'}"))),
+                set(filter(keywords.replace("<", "{re: '").replace(">", "'}"), matches("'$$v.re'"))),
+                set("{$size: "
+                        + filter(
+                                keywords.replace("<", "{$regularExpression: {options: 'i', pattern: '")
+                                        .replace(">", "'}}"),
+                                matches("'$$v'"))
+                        + "}"),
+                set(filter("{$literal: " + strings + "}", matches("'$$v'"))),
+                set(strings) + ", " + set(filter("'$a'", matches("{$toLower: '$$v'}"))),
+                set(filter(strings, matches("{$concat: ['^', {$toLower: '$$v'}]}"))),
+                set("{$let: {vars: {all: " + strings + "}, in: " + filter("'$$all'", matches("'$$v'")) + "}}"),
+                set("[" + matches("{$concat: ['^', '$address.city']}") + ", " + matches(EMAIL) + "]"));
+    }
+
+    @ParameterizedTest
+    @MethodSource
+    void ordinaryPatterns(String stages) {
+        ordinary(stages);
+    }
+
+    @Test
+    void ordinaryPatternsRunOnAYearOfDenseDays() {
+        assumeTrue(server().version() >= 5.1);
+
+        ordinary("{$densify: {field: 'from', range: {step: 1, unit: 'day', bounds: "
+                + "[{$date: '2024-01-01T00:00:00Z'}, {$date: '2025-01-01T00:00:00Z'}]}}}, "
+                + "{$match: {'address.city': {$regex: " + EMAIL + "}, text: {$regex: 'refund.*late'}}}");
     }
 
     private Reply aggregate(String stages) {

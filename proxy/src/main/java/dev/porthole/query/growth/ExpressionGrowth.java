@@ -10,9 +10,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.bson.BsonArray;
 import org.bson.BsonDocument;
+import org.bson.BsonRegularExpression;
 import org.bson.BsonString;
 import org.bson.BsonValue;
 import org.jspecify.annotations.Nullable;
@@ -34,11 +36,7 @@ record ExpressionGrowth(
     /** Trials are what can repeat, so they use up the check's own effort sooner. */
     private static final int EFFORT_IN_A_TRIAL = 12;
 
-    /** @param spellings the texts that its one variable can hold, or none where they are not known */
-    record Binding(
-            Map<String, Extent> values,
-            List<String> spellings,
-            @Nullable Binding outer) {}
+    record Binding(Map<String, Extent> values, @Nullable Binding outer) {}
 
     /** A bound on the value of a {@code $reduce} at each step, and the length that a guard holds it to. */
     private record Fold(Extent value, double longest) {}
@@ -63,11 +61,7 @@ record ExpressionGrowth(
     }
 
     private ExpressionGrowth with(Map<String, Extent> values) {
-        return with(values, List.of());
-    }
-
-    private ExpressionGrowth with(Map<String, Extent> values, List<String> spellings) {
-        return new ExpressionGrowth(budget, row, new Binding(values, spellings, variables), runs, madeRuns);
+        return new ExpressionGrowth(budget, row, new Binding(values, variables), runs, madeRuns);
     }
 
     Extent of(BsonValue expression) {
@@ -117,7 +111,8 @@ record ExpressionGrowth(
                 value.asDocument().forEach((name, field) -> fields.put(name, literal(field)));
                 yield Extent.object(fields);
             }
-            case STRING -> Extent.text(Amount.of(QueryLimits.bytesOf(value)));
+            case STRING, REGULAR_EXPRESSION ->
+                Extent.text(Amount.of(QueryLimits.bytesOf(value)), new KnownTexts.Constant(value));
             default ->
                 QueryLimits.bytesOf(value) == 0
                         ? Extent.SCALAR
@@ -196,33 +191,30 @@ record ExpressionGrowth(
         OperatorGrowth growth = OperatorGrowth.of(name, operator, operand, arguments);
         budget.work(runs * growth.steps(), name);
         if (signature.required().contains("regex")) {
-            budget.backtrack(madeRuns * backtracking(operand.asDocument(), arguments.get(1)), name);
+            backtrack(
+                    name,
+                    operand.asDocument(),
+                    arguments.get(0).textBytes().made(),
+                    arguments.get(1).texts());
         }
         return growth.builds() ? allocated(growth.result(), name) : growth.result();
     }
 
-    /** The work on any text of the worst pattern that the call can have. */
-    private double backtracking(BsonDocument options, Extent extent) {
-        BsonValue regex = options.get("regex", Bson.ZERO);
-        if (regex.isRegularExpression()) {
-            budget.spendEffort(regex.asRegularExpression().getPattern().length());
-            return Backtracking.stepsOnAnyText(Backtracking.pattern(regex, options));
+    /** Charges the worst pattern that the call can have. A stored one was not chosen to fit the text, and is free. */
+    private void backtrack(String name, BsonDocument options, double length, KnownTexts regex) {
+        if (runs == 0) {
+            return;
         }
-        List<String> texts = KnownTexts.of(regex, this::spellings, budget);
-        budget.spendEffort(KnownTexts.characters(texts));
-        return texts.stream()
-                .mapToDouble(text -> Backtracking.stepsOnAnyText(Backtracking.pattern(Bson.text(text), options)))
-                .max()
-                .orElse(Backtracking.isStored(extent) ? 0 : Backtracking.RUNAWAY_STEPS);
-    }
-
-    private List<String> spellings(String variable) {
-        for (Binding binding = variables; binding != null; binding = binding.outer()) {
-            if (binding.values().containsKey(variable)) {
-                return binding.spellings();
-            }
+        KnownTexts.Spellings known = regex.spell(budget).orElse(null);
+        double onMadeText = known == null ? Backtracking.steps(null, length) : 0;
+        double onAnyText = known == null ? Backtracking.stepsOnAnyText(null) : 0;
+        for (BsonValue constant : known == null ? Set.<BsonValue>of() : known.constants()) {
+            BsonRegularExpression pattern = Backtracking.pattern(constant, options);
+            onMadeText = Math.max(onMadeText, Backtracking.steps(pattern, length));
+            onAnyText = Math.max(onAnyText, Backtracking.stepsOnAnyText(pattern));
         }
-        return List.of();
+        budget.backtrack(madeRuns * onAnyText, name);
+        budget.work(runs * onMadeText, name);
     }
 
     /** Once, however often it runs: what a loop keeps of it is counted in the loop's result. */
@@ -278,9 +270,7 @@ record ExpressionGrowth(
 
     private ExpressionGrowth inLoop(BsonDocument options, Extent input, Amount times) {
         return with(Map.of(name(options, "arrayIndexAs", "IDX"), Extent.SCALAR))
-                .with(
-                        Map.of(name(options, "as", "this"), input.item()),
-                        KnownTexts.ofItems(options.get("input", Bson.ZERO)))
+                .with(Map.of(name(options, "as", "this"), input.item()))
                 .repeated(runs == 0 ? Amount.ZERO : times);
     }
 
@@ -299,12 +289,13 @@ record ExpressionGrowth(
 
     private Extent reduce(BsonDocument options) {
         Extent input = option(options, "input");
-        Extent initial = option(options, "initialValue");
+        // Its bound is found by sizes alone, and so may miss a text that a later step brings.
+        Extent initial = option(options, "initialValue").withAnyTexts();
         Amount count = input.length().max(Amount.ONE);
         String variable = name(options, "valueAs", "value");
         ExpressionGrowth trial = inLoop(options, input, Amount.ZERO);
-        UnaryOperator<Extent> next =
-                value -> trial.with(Map.of(variable, value)).option(options, "in");
+        UnaryOperator<Extent> next = value ->
+                trial.with(Map.of(variable, value)).option(options, "in").withAnyTexts();
         Fold fold = fold(options, initial, next, count);
         if (!fold.value().isAsDeepAs(next.apply(fold.value()).atMost(fold.longest()))) {
             // Its depth is bounded only by its steps, and a stored array can be longer than is assumed.

@@ -1,5 +1,6 @@
 package dev.porthole.query.growth;
 
+import dev.porthole.query.growth.KnownTexts.Source;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,17 +25,21 @@ final class Extent {
     static final Amount STORED_LENGTH = new Amount(1, 50);
     static final Amount SCALAR_AS_TEXT = Amount.of(24);
     private static final Amount STORED_AS_TEXT = new Amount(1, 24);
-    static final Extent SCALAR = opaque(Amount.ZERO, Amount.ZERO, null);
+    static final Extent SCALAR = totals(Amount.ZERO, Amount.ZERO, 0);
     static final Extent STORED = opaque(
             new Amount(1, 256),
+            Source.STORED,
             STORED_LENGTH,
-            opaque(new Amount(1, 64), new Amount(1, 5), null, STORED_AS_TEXT, 0),
+            opaque(new Amount(1, 64), Source.STORED, new Amount(1, 5), null, STORED_AS_TEXT, 0),
             STORED_AS_TEXT,
             0);
     static final Extent STORED_ROW = new Extent(Amount.ZERO, STORED_LENGTH, SCALAR, Map.of(), Amount.ONE, STORED);
 
     /** Its bytes as text. Of an opaque value, its bytes as anything. */
     private final Amount bytes;
+
+    /** What it can be as text. Of an opaque value also what its fields can be, so a mere list has none. */
+    private final KnownTexts texts;
 
     /** Its bytes when it is a number or a date that is printed. */
     private final Amount digits;
@@ -66,11 +71,12 @@ final class Extent {
             Map<String, Extent> fields,
             Amount otherFields,
             @Nullable Extent other) {
-        this(bytes, SCALAR_AS_TEXT, length, item, fields, otherFields, other, 0);
+        this(bytes, anyTextOf(bytes), SCALAR_AS_TEXT, length, item, fields, otherFields, other, 0);
     }
 
     private Extent(
             Amount bytes,
+            KnownTexts texts,
             Amount digits,
             Amount length,
             @Nullable Extent item,
@@ -80,6 +86,7 @@ final class Extent {
             double levels) {
         this.levels = levels;
         this.bytes = bytes;
+        this.texts = texts;
         this.digits = digits;
         this.length = length;
         this.item = item == null ? null : item.simplified();
@@ -121,26 +128,36 @@ final class Extent {
         this.depth = deepest + 1;
     }
 
+    private static KnownTexts anyTextOf(Amount bytes) {
+        return bytes.isZero() ? Source.NONE : Source.ANY;
+    }
+
     static Extent text(Amount bytes) {
-        return opaque(bytes, Amount.ZERO, null, Amount.ZERO, 0);
+        return text(bytes, Source.ANY);
     }
 
-    static Extent opaque(Amount bytes, Amount length, @Nullable Extent item) {
-        return opaque(bytes, length, item, SCALAR_AS_TEXT, item == null ? 0 : item.nesting + 1);
+    static Extent text(Amount bytes, KnownTexts texts) {
+        return opaque(bytes, texts, Amount.ZERO, null, Amount.ZERO, 0);
     }
 
-    private static Extent opaque(Amount bytes, Amount length, @Nullable Extent item, Amount digits, double levels) {
-        return new Extent(bytes, digits, length, item, Map.of(), Amount.ZERO, null, levels);
+    /** A list whose items together take fewer bytes than their number and the largest of them would tell. */
+    static Extent opaqueList(Amount bytes, Amount length, Extent item) {
+        return opaque(bytes, Source.NONE, length, item, SCALAR_AS_TEXT, item.nesting + 1);
+    }
+
+    private static Extent opaque(
+            Amount bytes, KnownTexts texts, Amount length, @Nullable Extent item, Amount digits, double levels) {
+        return new Extent(bytes, texts, digits, length, item, Map.of(), Amount.ZERO, null, levels);
     }
 
     /** A value of which only the totals are known. */
     static Extent totals(Amount bytes, Amount length, double nesting) {
-        return opaque(bytes, length, null, SCALAR_AS_TEXT, nesting);
+        return opaque(bytes, anyTextOf(bytes), length, null, SCALAR_AS_TEXT, nesting);
     }
 
     /** Adds nothing but its nesting to a value that may be this one. */
     private static Extent nested(double levels) {
-        return opaque(Amount.ZERO, Amount.ONE, null, Amount.ZERO, levels);
+        return opaque(Amount.ZERO, Source.NONE, Amount.ONE, null, Amount.ZERO, levels);
     }
 
     static Extent array(Amount length, Extent item) {
@@ -149,10 +166,10 @@ final class Extent {
 
     /** Where little is known of the items, their sizes add up, so that wrapping a value is not taken for doubling it. */
     static Extent list(List<Extent> items) {
-        Extent any = items.stream().reduce(SCALAR, Extent::or);
+        Extent any = OperatorGrowth.any(items);
         Amount count = Amount.of(items.size());
         return any.other == null && !any.length.isZero()
-                ? opaque(items.stream().map(Extent::size).reduce(Amount.ZERO, Amount::plus), count, any)
+                ? opaqueList(items.stream().map(Extent::size).reduce(Amount.ZERO, Amount::plus), count, any)
                 : array(count, any);
     }
 
@@ -180,6 +197,39 @@ final class Extent {
         return bytes;
     }
 
+    KnownTexts texts() {
+        return texts;
+    }
+
+    /** Its texts where a number or a date is printed as well. */
+    KnownTexts coercedTexts() {
+        return digits.isZero() ? texts : texts.or(Source.STORED);
+    }
+
+    /** JSON spells out the names and the shape that the query gave a value. */
+    KnownTexts printedTexts() {
+        return !width().isZero() && mayBeMadeScalar() ? Source.ANY : coercedTexts();
+    }
+
+    /** The same, where any text may stand for each that it holds. */
+    Extent withAnyTexts() {
+        if (this == SCALAR) {
+            return this;
+        }
+        Map<String, Extent> changed = new HashMap<>(fields);
+        changed.replaceAll((_, field) -> field.withAnyTexts());
+        return new Extent(
+                bytes,
+                texts == Source.NONE ? anyTextOf(bytes) : Source.ANY,
+                digits,
+                length,
+                item == null ? null : item.withAnyTexts(),
+                changed,
+                otherFields,
+                other == null ? null : other.withAnyTexts(),
+                levels);
+    }
+
     /** Its bytes where a text is expected and a number or a date is taken as well. */
     Amount coercedBytes() {
         return bytes.max(digits);
@@ -200,11 +250,30 @@ final class Extent {
 
     /** The most text that the query itself can have put in one place, at any depth. */
     double longestText() {
-        double most = Math.max(bytes.made(), item == null ? 0 : item.longestText());
+        double most = Math.max(ownBytes().made(), item == null ? 0 : item.longestText());
         for (Extent field : fields.values()) {
             most = Math.max(most, field.longestText());
         }
         return Math.max(most, other == null ? 0 : other.longestText());
+    }
+
+    /** Its bytes as anything but a list. */
+    private Amount ownBytes() {
+        return texts == Source.NONE && item != null ? Amount.ZERO : bytes;
+    }
+
+    /** How many texts and other single values the query can have put in it, at any depth. */
+    double leaves() {
+        double inItems = item == null ? 0 : length.made() * item.leaves();
+        if (other == null) {
+            double own = length.isZero() ? 1 : Math.floor(ownBytes().made() / VALUE_BYTES);
+            return Math.max(1, Math.max(own, Math.min(inItems, values().made())));
+        }
+        double inFields = otherFields.made() * other.leaves();
+        for (Extent field : fields.values()) {
+            inFields += field.leaves();
+        }
+        return Math.max(1, Math.max(inFields, inItems));
     }
 
     Amount length() {
@@ -247,7 +316,7 @@ final class Extent {
     private Extent withLevels(double count) {
         return count == levels
                 ? this
-                : new Extent(bytes, digits, length, item, new HashMap<>(fields), otherFields, other, count);
+                : new Extent(bytes, texts, digits, length, item, new HashMap<>(fields), otherFields, other, count);
     }
 
     private Amount otherFields() {
@@ -257,7 +326,8 @@ final class Extent {
     /** One step of a path, which passes through arrays. */
     Extent field(String name) {
         if (isListOfKnownItems()) {
-            return opaque(bytes, length, knownItem().field(name));
+            Extent each = knownItem().field(name);
+            return opaque(bytes, texts, length, each, SCALAR_AS_TEXT, each.nesting + 1);
         }
         Extent own = fields.getOrDefault(name, other());
         if (other == null || knownItem() == SCALAR) {
@@ -266,7 +336,7 @@ final class Extent {
         Extent each = knownItem().field(name);
         // What may as well be one stored object must not grow each time that a field of it is read and set again.
         boolean mayBeOneObject = own != SCALAR && length.made() <= 1;
-        return own.or(mayBeOneObject ? opaque(each.size.plus(-VALUE_BYTES), length, each) : array(length, each));
+        return own.or(mayBeOneObject ? opaqueList(each.size.plus(-VALUE_BYTES), length, each) : array(length, each));
     }
 
     /** Whether it is opaque, yet has items whose fields are not like the items themselves. */
@@ -307,9 +377,18 @@ final class Extent {
     /** What {@code $unwind} leaves of it. */
     Extent unwound() {
         if (other != null) {
-            return item().or(new Extent(bytes, Amount.ZERO, SCALAR, new HashMap<>(fields), otherFields, other));
+            return item().or(new Extent(
+                    ownBytes(),
+                    texts,
+                    SCALAR_AS_TEXT,
+                    Amount.ZERO,
+                    SCALAR,
+                    new HashMap<>(fields),
+                    otherFields,
+                    other,
+                    0));
         }
-        Extent any = item().or(opaque(bytes, Amount.ZERO, null, digits, 0));
+        Extent any = item().or(opaque(ownBytes(), texts, Amount.ZERO, null, digits, 0));
         // An object stays as deep as it is.
         return any.length.isZero() || levels == 0 ? any : any.or(nested(levels));
     }
@@ -348,7 +427,7 @@ final class Extent {
     /** Itself or any value inside it, as an object. */
     Extent anyObject() {
         if (other == null) {
-            return length.made() > 1 ? totals() : this;
+            return length.made() > 1 ? totals() : item == null ? this : or(item.anyObject());
         }
         Extent any = new Extent(Amount.ZERO, Amount.ZERO, SCALAR, new HashMap<>(fields), otherFields, other)
                 .or(other.anyObject())
@@ -374,6 +453,7 @@ final class Extent {
                 ? this
                 : new Extent(
                         rule.apply(bytes),
+                        texts,
                         digits,
                         rule.apply(length),
                         item,
@@ -535,6 +615,7 @@ final class Extent {
             boolean hasItem = item != null || that.item != null;
             return opaque(
                     bothBytes,
+                    texts.or(that.texts),
                     bothLengths,
                     hasItem ? knownItem().combine(that.knownItem(), rule, nestingRule) : null,
                     bothDigits,
@@ -547,6 +628,7 @@ final class Extent {
                 (name, field) -> both.computeIfAbsent(name, _ -> other().combine(field, rule, nestingRule)));
         return new Extent(
                 bothBytes,
+                texts.or(that.texts),
                 bothDigits,
                 bothLengths,
                 knownItem().combine(that.knownItem(), rule, nestingRule),

@@ -4,6 +4,8 @@ import dev.porthole.command.Bson;
 import dev.porthole.hazard.Patterns;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.bson.BsonArray;
 import org.bson.BsonDocument;
 import org.bson.BsonRegularExpression;
@@ -15,16 +17,19 @@ record FilterGrowth(ExpressionGrowth expressions) {
     private static final String MAKER = "a filter on a generated value";
     private static final Set<String> READ_NOTHING = Set.of("$comment", "$sampleRate", "$alwaysTrue", "$alwaysFalse");
 
-    /** A value under test, with its size and its longest text worked out once. */
-    private record Subject(GrowthBudget budget, double bytes, double text) {
+    /** A number in a path can be a position in an array, which {@link Extent#at} does not follow. */
+    private static final Pattern POSITION = Pattern.compile("(?:^|\\.)\\d++(?:\\.|$)");
+
+    /** A value under test, with its size, its longest text and the number of its texts worked out once. */
+    private record Subject(GrowthBudget budget, Extent value, double bytes, double text, double texts) {
         void read(double times) {
             budget.work(times * bytes, MAKER);
         }
 
         void search(BsonRegularExpression pattern) {
-            double texts = Math.max(1, bytes / (text + Extent.VALUE_BYTES));
-            budget.work(texts * Backtracking.steps(pattern, text), MAKER);
-            budget.backtrack(Math.floor(texts) * Backtracking.stepsOnAnyText(pattern), "a pattern in a filter");
+            double longTexts = Math.clamp(bytes / (text + Extent.VALUE_BYTES), 1, texts);
+            budget.backtrack(texts * Backtracking.stepsOnAnyText(pattern), "a pattern in a filter");
+            budget.work(longTexts * Backtracking.steps(pattern, text), MAKER);
         }
     }
 
@@ -35,7 +40,7 @@ record FilterGrowth(ExpressionGrowth expressions) {
             } else if (Bson.LOGICAL.contains(key)) {
                 value.asArray().forEach(branch -> charge(branch.asDocument()));
             } else if (!key.startsWith("$")) {
-                condition(value, subject(expressions.row().at(key)));
+                condition(value, subject(expressions.row(), key));
             } else if (key.equals("$jsonSchema")) {
                 schema(value, expressions.row());
             } else if (!READ_NOTHING.contains(key)) {
@@ -44,15 +49,22 @@ record FilterGrowth(ExpressionGrowth expressions) {
         });
     }
 
+    private Subject subject(Extent parent, String path) {
+        Matcher position = POSITION.matcher(path);
+        String names = position.find() ? path.substring(0, position.start()) : path;
+        return subject(names.isEmpty() ? parent : parent.at(names));
+    }
+
     private Subject subject(Extent value) {
         expressions.budget().spendEffort(value.nodes());
-        Subject subject = new Subject(expressions.budget(), value.size().made(), value.longestText());
+        Subject subject =
+                new Subject(expressions.budget(), value, value.size().made(), value.longestText(), value.leaves());
         subject.read(1);
         return subject;
     }
 
     /** Each operator reads the whole field, and each pattern every text in it. */
-    private static void condition(BsonValue condition, Subject field) {
+    private void condition(BsonValue condition, Subject field) {
         BsonRegularExpression pattern = Patterns.of(condition);
         if (pattern != null) {
             field.search(pattern);
@@ -60,7 +72,9 @@ record FilterGrowth(ExpressionGrowth expressions) {
         if (condition instanceof BsonDocument operators) {
             field.read(operators.size() + (operators.get("$all") instanceof BsonArray each ? each.size() : 0));
             operators.forEach((name, operand) -> {
-                if (pattern == null || !name.equals("$regex")) {
+                if (!name.startsWith("$")) {
+                    condition(operand, subject(field.value(), name));
+                } else if (pattern == null || !name.equals("$regex")) {
                     condition(operand, field);
                 }
             });

@@ -33,8 +33,8 @@ final class GrowthBudget {
     /** The rows made out of one share the steps of so many. */
     private static final int ROWS_OF_FULL_WORK = 4;
 
-    /** Enough for one on each generated row. */
-    private static final int MAX_RUNAWAY_SEARCHES = ROWS_BETWEEN_DEADLINES / ROWS_OF_FULL_WORK;
+    /** Enough for the worst pattern at each position of one text, and for ordinary ones beside it. */
+    private static final int MAX_RUNAWAY_SEARCHES = Backtracking.STORED_TEXT + 1;
 
     /** The most that replacements may make of stored text, where the worst case is longer. */
     static final int MAX_REPLACED_BYTES = 1_000_000;
@@ -46,7 +46,8 @@ final class GrowthBudget {
             + " repeated within itself again and again.";
 
     /** The most items of a list whose length is known only when the query runs, in the order in which they are tried. */
-    private static final int[] COMPUTED_LENGTHS = {MAX_DENSE_ROWS, 100_000, 30_000, 10_000, 3000, 1000, 300, 100, 30, 10
+    private static final int[] COMPUTED_LENGTHS = {
+        MAX_DENSE_ROWS, 100_000, 30_000, 10_000, 3000, 1000, 300, 100, 30, 10
     };
 
     final GrowthGuards guards = new GrowthGuards();
@@ -158,8 +159,9 @@ final class GrowthBudget {
         if (backtracking > MAX_RUNAWAY_SEARCHES * Backtracking.RUNAWAY_STEPS) {
             throw new Refusal(
                     at,
-                    "With " + maker + ", the query could compute for too long on one row. Use a constant"
-                            + " pattern with fewer repeats and choices, such as \"one|two\", or try it fewer times.");
+                    "With " + maker + ", the query could compute for too long on one row. Try fewer patterns, or"
+                            + " each fewer times. Write them as constants with few repeats and choices, such as"
+                            + " \"one|two\", without comments or the flag x, and start them with ^ where you can.");
         }
     }
 

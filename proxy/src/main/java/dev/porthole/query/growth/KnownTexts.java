@@ -1,58 +1,146 @@
 package dev.porthole.query.growth;
 
+import dev.porthole.query.QueryLimits;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashSet;
 import java.util.List;
-import java.util.function.Function;
-import org.bson.BsonArray;
-import org.bson.BsonDocument;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.bson.BsonString;
 import org.bson.BsonValue;
 
-/** The few texts that an expression can give, such as a pattern built from each word of a list in the query. */
-final class KnownTexts {
-    private static final int MAX_CHARACTERS = 20_000;
+/**
+ * Where the texts and patterns that a value can be come from. Few values are used as patterns, so this only records how
+ * they were made, and spells them out when asked.
+ */
+sealed interface KnownTexts {
+    /** Bounds the walk, and with the weight of a derivation its depth. */
+    int MAX_WEIGHT = 20_000;
 
-    private KnownTexts() {}
+    int WEIGHT_OF_A_DERIVATION = 100;
+    int MAX_CHARACTERS = 20_000;
+
+    enum Source implements KnownTexts {
+        /** The value is not text. */
+        NONE,
+        /** Stored text, a piece of it or a printed number: no text of the query's has a part in it. */
+        STORED,
+        /** The query may have made any text. */
+        ANY
+    }
+
+    /** A string or a regular expression. */
+    record Constant(BsonValue value) implements KnownTexts {}
+
+    record Either(KnownTexts one, KnownTexts another, int weight) implements KnownTexts {}
+
+    record Joined(KnownTexts start, KnownTexts end, int weight) implements KnownTexts {}
+
+    record Changed(KnownTexts texts, UnaryOperator<String> change, int weight) implements KnownTexts {}
+
+    record Spellings(Set<BsonValue> constants, boolean mayBeStored) {
+        long characters() {
+            return constants.stream()
+                    .mapToLong(constant -> QueryLimits.bytesOf(constant) + 1L)
+                    .sum();
+        }
+
+        private List<String> strings() {
+            return constants.stream()
+                    .filter(BsonValue::isString)
+                    .map(constant -> constant.asString().getValue())
+                    .toList();
+        }
+    }
+
+    default int weight() {
+        return 1;
+    }
+
+    @SuppressWarnings("ReferenceEquality") // Comparing by value would walk both.
+    default KnownTexts or(KnownTexts other) {
+        if (this == other || this == Source.ANY || other == Source.NONE) {
+            return this;
+        }
+        return this == Source.NONE || other == Source.ANY
+                ? other
+                : bounded(new Either(this, other, weight() + other.weight() + 1));
+    }
+
+    default KnownTexts then(KnownTexts end) {
+        return bounded(new Joined(this, end, weight() + end.weight() + WEIGHT_OF_A_DERIVATION));
+    }
+
+    default KnownTexts changed(UnaryOperator<String> change) {
+        return this instanceof Source ? this : bounded(new Changed(this, change, weight() + WEIGHT_OF_A_DERIVATION));
+    }
+
+    /** A piece of a constant can be a worse pattern than the whole. */
+    default KnownTexts piece() {
+        return this instanceof Source ? this : Source.ANY;
+    }
 
     /** Empty where they are not known. */
-    static List<String> of(BsonValue expression, Function<String, List<String>> ofVariable, GrowthBudget budget) {
-        if (expression instanceof BsonString string) {
-            String text = string.getValue();
-            if (text.startsWith("$$")) {
-                return ofVariable.apply(text.substring(2));
+    default Optional<Spellings> spell(GrowthBudget budget) {
+        Set<BsonValue> constants = new HashSet<>();
+        boolean mayBeStored = false;
+        Deque<KnownTexts> left = new ArrayDeque<>(List.of(this));
+        while (!left.isEmpty()) {
+            KnownTexts next = left.pop();
+            if (next instanceof Either either) {
+                left.push(either.one());
+                left.push(either.another());
+                continue;
             }
-            return text.startsWith("$") ? List.of() : List.of(text);
-        } else if (expression instanceof BsonDocument call && call.get("$concat") instanceof BsonArray parts) {
-            List<String> texts = List.of("");
-            for (BsonValue part : parts) {
-                texts = joined(texts, of(part, ofVariable, budget));
-                budget.spendEffort(characters(texts));
+            Spellings found = next.spellOne(budget).orElse(null);
+            if (found == null) {
+                return Optional.empty();
             }
-            return texts;
+            budget.spendEffort(1 + found.characters());
+            constants.addAll(found.constants());
+            mayBeStored |= found.mayBeStored();
         }
-        return List.of();
+        return Optional.of(new Spellings(constants, mayBeStored));
     }
 
-    /** Those of any item, if the expression is a list of plain texts. */
-    static List<String> ofItems(BsonValue list) {
-        if (list instanceof BsonArray items
-                && items.stream()
-                        .allMatch(item -> item instanceof BsonString text
-                                && !text.getValue().startsWith("$"))) {
-            return items.stream().map(item -> item.asString().getValue()).toList();
-        }
-        return List.of();
+    private Optional<Spellings> spellOne(GrowthBudget budget) {
+        return switch (this) {
+            case Source source ->
+                source == Source.ANY ? Optional.empty() : Optional.of(new Spellings(Set.of(), source == Source.STORED));
+            case Constant(BsonValue value) -> Optional.of(new Spellings(Set.of(value), false));
+            case Either _ -> spell(budget);
+            case Joined parts ->
+                parts.start()
+                        .spell(budget)
+                        .flatMap(starts -> parts.end().spell(budget).flatMap(ends -> joined(starts, ends)));
+            case Changed changed ->
+                changed.texts()
+                        .spell(budget)
+                        .map(before ->
+                                spellings(before.strings().stream().map(changed.change()), before.mayBeStored()));
+        };
     }
 
-    static long characters(List<String> texts) {
-        return texts.stream().mapToLong(text -> text.length() + 1L).sum();
+    private static Optional<Spellings> joined(Spellings starts, Spellings ends) {
+        long characters = starts.characters() * ends.constants().size()
+                + ends.characters() * starts.constants().size();
+        if (starts.mayBeStored() || ends.mayBeStored() || characters > MAX_CHARACTERS) {
+            return Optional.empty();
+        }
+        List<String> endings = ends.strings();
+        return Optional.of(spellings(
+                starts.strings().stream().flatMap(start -> endings.stream().map(start::concat)), false));
     }
 
-    private static List<String> joined(List<String> starts, List<String> ends) {
-        if (starts.isEmpty() || characters(starts) * ends.size() + characters(ends) * starts.size() > MAX_CHARACTERS) {
-            return List.of();
-        }
-        return starts.stream()
-                .flatMap(start -> ends.stream().map(start::concat))
-                .toList();
+    private static Spellings spellings(Stream<String> texts, boolean mayBeStored) {
+        return new Spellings(texts.<BsonValue>map(BsonString::new).collect(Collectors.toSet()), mayBeStored);
+    }
+
+    private static KnownTexts bounded(KnownTexts texts) {
+        return texts.weight() > MAX_WEIGHT ? Source.ANY : texts;
     }
 }

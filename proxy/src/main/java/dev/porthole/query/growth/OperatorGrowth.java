@@ -5,9 +5,12 @@ import dev.porthole.command.FieldType;
 import dev.porthole.query.check.ExpressionGrammar.Nature;
 import dev.porthole.query.check.ExpressionGrammar.Operator;
 import dev.porthole.query.check.Shape;
+import dev.porthole.query.growth.KnownTexts.Source;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.IntUnaryOperator;
+import java.util.function.UnaryOperator;
 import org.bson.BsonDocument;
 import org.bson.BsonRegularExpression;
 import org.bson.BsonString;
@@ -80,14 +83,20 @@ record OperatorGrowth(Extent result, double steps, boolean builds) {
                         Math.max(0, first.item().nesting() - 1)));
             case "$concat" -> {
                 Amount bytes = arguments.stream().map(Extent::textBytes).reduce(Amount.ZERO, Amount::plus);
-                yield builds(Extent.text(bytes), bytes.assumed() / 8);
+                KnownTexts texts = arguments.stream()
+                        .map(Extent::texts)
+                        .reduce(KnownTexts::then)
+                        .orElse(Source.ANY);
+                yield builds(Extent.text(bytes, texts), bytes.assumed() / 8);
             }
-            case "$toLower", "$toUpper", "$substr", "$substrBytes", "$substrCP" ->
-                builds(Extent.text(first.coercedBytes()), read);
-            case "$toString" -> builds(Extent.text(first.printedBytes()));
-            case "$trim", "$ltrim", "$rtrim" -> builds(Extent.text(first.textBytes()), search(arguments));
+            case "$toLower" -> builds(recased(first, Character::toLowerCase), read);
+            case "$toUpper" -> builds(recased(first, Character::toUpperCase), read);
+            case "$substr", "$substrBytes", "$substrCP" ->
+                builds(Extent.text(first.coercedBytes(), first.coercedTexts().piece()), read);
+            case "$toString" -> builds(printed(first));
+            case "$trim", "$ltrim", "$rtrim" -> builds(piece(first), search(arguments));
             case "$indexOfBytes", "$indexOfCP" -> picks(Extent.SCALAR, search(arguments));
-            case "$split" -> builds(pieces(first, Extent.text(first.textBytes())), search(arguments));
+            case "$split" -> builds(pieces(first), search(arguments));
             case "$replaceOne" ->
                 builds(Extent.text(first.textBytes().plus(arguments.get(2).textBytes())), search(arguments));
             case "$replaceAll" -> builds(replaced(operand.asDocument(), arguments), search(arguments));
@@ -163,7 +172,7 @@ record OperatorGrowth(Extent result, double steps, boolean builds) {
 
     private static Extent entries(Extent object) {
         Extent part = object.anyField().asPart();
-        return Extent.array(object.width(), Extent.object(Map.of("k", Extent.text(part.textBytes()), "v", part)));
+        return Extent.array(object.width(), Extent.object(Map.of("k", piece(part), "v", part)));
     }
 
     /** MongoDB tries the second text at each position of the first. */
@@ -171,9 +180,29 @@ record OperatorGrowth(Extent result, double steps, boolean builds) {
         return texts.get(0).size().assumed() * (1 + texts.get(1).textBytes().assumed());
     }
 
-    private static Extent pieces(Extent text, Extent piece) {
+    private static Extent printed(Extent value) {
+        return Extent.text(value.printedBytes(), value.printedTexts());
+    }
+
+    /** MongoDB changes the case of ASCII only. */
+    private static Extent recased(Extent text, IntUnaryOperator change) {
+        UnaryOperator<String> recase = before -> before.codePoints()
+                .map(character -> character <= Byte.MAX_VALUE ? change.applyAsInt(character) : character)
+                .collect(StringBuilder::new, StringBuilder::appendCodePoint, StringBuilder::append)
+                .toString();
+        return Extent.text(text.coercedBytes(), text.coercedTexts().changed(recase));
+    }
+
+    private static Extent piece(Extent text) {
+        return Extent.text(text.textBytes(), text.texts().piece());
+    }
+
+    private static Extent pieces(Extent text) {
         Amount count = text.textBytes().asPart().plus(1);
-        return Extent.opaque(text.textBytes().plus(count.times(2 * Extent.VALUE_BYTES)), count, piece.asPart());
+        return Extent.opaqueList(
+                text.textBytes().plus(count.times(2 * Extent.VALUE_BYTES)),
+                count,
+                piece(text).asPart());
     }
 
     private static Extent replaced(BsonDocument options, List<Extent> arguments) {
@@ -199,10 +228,8 @@ record OperatorGrowth(Extent result, double steps, boolean builds) {
                 ? arguments.get(1).textBytes().asPart()
                 : Amount.of((double)
                         pattern.getPattern().chars().filter(c -> c == '(').count());
-        boolean isStored = isComputed && Backtracking.isStored(arguments.get(1));
-        double steps =
-                STEPS_OF_A_DEAR_CALL + search(arguments) + (isStored ? 0 : Backtracking.steps(pattern, input.made()));
-        Extent piece = Extent.text(input);
+        double steps = STEPS_OF_A_DEAR_CALL + search(arguments);
+        Extent piece = piece(arguments.get(0));
         Extent match =
                 Extent.object(Map.of("match", piece, "idx", Extent.SCALAR, "captures", Extent.array(groups, piece)));
         return switch (name) {
@@ -217,9 +244,7 @@ record OperatorGrowth(Extent result, double steps, boolean builds) {
         if (SCALAR_TYPES.contains(type)) {
             return Extent.SCALAR;
         }
-        return type.equals("string") && !options.containsKey("format")
-                ? Extent.text(input.printedBytes())
-                : decoded(input.size(), input);
+        return type.equals("string") && !options.containsKey("format") ? printed(input) : decoded(input.size(), input);
     }
 
     private static Extent decoded(Amount bytes, Extent input) {

@@ -1,71 +1,91 @@
 package dev.porthole.query.growth;
 
-import java.util.OptionalDouble;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.bson.BsonRegularExpression;
 
 /**
- * A bound on the ways in which a pattern, or a part of one, can be tried from one position of a text.
+ * A bound on the ways in which a pattern, or a part of one, can be tried on a text.
  *
  * @param all on the whole text
  * @param each on one character, which bounds what each further one multiplies a repeated group by
  */
-record PatternWays(double all, double each, boolean mayBeEmpty) {
-    private static final PatternWays CHARACTER = new PatternWays(1, 1, false);
-    private static final PatternWays NOTHING = new PatternWays(1, 1, true);
+record PatternWays(double all, double each, Ambiguity ambiguity) {
+    /** MongoDB gives up after so many ways from one position of the text. */
+    static final double MOST_FROM_A_POSITION = 10_000_000;
+
+    private static final PatternWays NOTHING = new PatternWays(1, 1, Ambiguity.NOTHING);
 
     /** Deeper groups than MongoDB compiles. */
     private static final int MAX_GROUPS = 250;
 
-    private static final Pattern ONE_CHARACTER =
-            Pattern.compile("[^\\\\()\\[|*+?^$]|\\\\(?:[^A-Za-z0-9]|[dDwWsShHvVnrtfe]|[pPx]\\{[\\w^&=: ]++}|[pP]\\w|x)"
+    private static final Pattern ONE_CHARACTER = Pattern.compile(
+            "[^\\\\()\\[|*+?^$]|\\\\(?:[^A-Za-z0-9]|[dDwWsShHvVnrtfe]|[pPx]\\{[\\w^&=: ]++}|[pP]\\w|x\\p{XDigit}{0,2})"
                     + "|\\[\\^?+]?+(?:\\[:\\^?[a-z]++:]|\\\\[^QEc]|[^\\\\\\]])*+]");
-    private static final Pattern ASSERTION = Pattern.compile("[$^]|\\\\(?:[bBAzZ]|\\d++)|\\(\\?[ims-]++\\)");
+    private static final Pattern ASSERTION = Pattern.compile("[$^]|\\\\[bBAzZ]|\\(\\?[ims-]++\\)");
+    private static final Pattern BACK_REFERENCE = Pattern.compile("\\\\\\d++");
+    private static final Pattern ANCHOR = Pattern.compile("(?:\\(\\?[is-]++\\))?+(?:\\^|\\\\A)(?![*+?{])");
+    private static final Pattern MULTILINE = Pattern.compile("\\(\\?[is-]*+m");
     private static final Pattern GROUP = Pattern.compile("\\((?:\\?(?:[ims-]*+:|>|P?<\\w++>|(<?[=!]))|(?![?*]))");
     private static final Pattern REPEAT =
             Pattern.compile("(?:([*+?])|\\{ *+(?=,? *+\\d)(\\d*+) *+(?:(,) *+(\\d*+) *+)?})[?+]?");
 
-    /** Empty where the pattern holds what is not understood here, such as recursion or a comment. */
-    static OptionalDouble of(BsonRegularExpression pattern, double length) {
-        Reader reader = new Reader(pattern.getPattern(), length);
+    /** From all positions together. What is not understood here, such as recursion or a comment, counts as the worst. */
+    static double of(BsonRegularExpression pattern, double length) {
+        Reader reader = new Reader(pattern, length);
         double ways = reader.branches(0).all;
-        return reader.position < reader.text.length()
-                        || reader.isLost
-                        || pattern.getOptions().contains("x")
-                ? OptionalDouble.empty()
-                : OptionalDouble.of(ways);
+        if (reader.position < reader.text.length()
+                || reader.isLost
+                || pattern.getOptions().contains("x")) {
+            return worst(length);
+        }
+        return Math.min(ways, reader.isRetried ? worst(length) : MOST_FROM_A_POSITION);
+    }
+
+    static double worst(double length) {
+        return MOST_FROM_A_POSITION * length;
     }
 
     private PatternWays then(PatternWays next) {
-        return new PatternWays(all * next.all, each * next.each, mayBeEmpty && next.mayBeEmpty);
+        return new PatternWays(all * next.all, each * next.each, ambiguity.then(next.ambiguity));
     }
 
     private PatternWays or(PatternWays other) {
-        return new PatternWays(all + other.all, each + other.each, mayBeEmpty || other.mayBeEmpty);
+        return new PatternWays(all + other.all, each + other.each, ambiguity.or(other.ambiguity));
+    }
+
+    /** A choice that takes no text of its own. */
+    private static PatternWays choice(double all, double each) {
+        return new PatternWays(all, each, Ambiguity.NOTHING);
     }
 
     /** With the choices within each round, but not that of how many rounds there are. */
     private PatternWays repeated(double least, double most, double length) {
         // A round that takes no text ends an open repeat, but a counted one goes on.
-        double idle = !mayBeEmpty ? 0 : Double.isFinite(most) ? most : least + 1;
+        double idle = !ambiguity.mayBeEmpty() ? 0 : Double.isFinite(most) ? most : least + 1;
         return new PatternWays(
                 Math.min(Math.pow(all, Math.min(most, length + idle)), Math.pow(each, length + Math.max(1, idle))),
                 Math.pow(each, Math.min(most, 1 + idle)),
-                mayBeEmpty || least == 0);
+                ambiguity.repeated(least, most));
     }
 
     private static final class Reader {
         private final String text;
         private final double length;
         private final Matcher matcher;
+        private final boolean hasLines;
         private int position;
         private boolean isLost;
 
-        Reader(String text, double length) {
-            this.text = text;
+        /** Whether MongoDB tries it again from each position. */
+        private boolean isRetried;
+
+        Reader(BsonRegularExpression pattern, double length) {
+            this.text = pattern.getPattern();
             this.length = length;
             this.matcher = REPEAT.matcher(text);
+            this.hasLines = pattern.getOptions().contains("m")
+                    || MULTILINE.matcher(text).find();
         }
 
         PatternWays branches(int depth) {
@@ -79,24 +99,32 @@ record PatternWays(double all, double each, boolean mayBeEmpty) {
         private PatternWays sequence(int depth) {
             PatternWays ways = NOTHING;
             int repeats = 0;
+            if (depth == 0 && (hasLines || !takes(ANCHOR))) {
+                // The text that is skipped is like one more repeat.
+                isRetried = true;
+                repeats++;
+                ways = choice(length + 1, 2);
+            }
             while (!isLost && position < text.length() && "|)".indexOf(text.charAt(position)) < 0) {
                 PatternWays part = atom(depth);
                 if (takes(REPEAT)) {
                     double least = least();
                     double most = Math.max(least, most());
                     PatternWays rounds = NOTHING;
-                    if (most > least && part.mayBeEmpty) {
+                    Ambiguity whole = part.ambiguity.repeated(least, most);
+                    // However many choices it holds, it then has one way to take each length of text.
+                    boolean isOneRun = most > 1 && !whole.isPossible() && (most - least > 1 || part.all > 1);
+                    if (most > least && part.ambiguity.mayBeEmpty()) {
                         double counts = Double.isFinite(most) ? most - least + 1 : length + 2;
-                        rounds = new PatternWays(counts, Double.isFinite(most) ? counts : 3, true);
-                    } else if (most > least) {
+                        rounds = choice(counts, Double.isFinite(most) ? counts : 3);
+                    } else if (isOneRun || most - least > 1) {
                         // The ways to share the text out among the repeats.
-                        boolean isOptional = most - least == 1;
-                        repeats += isOptional ? 0 : 1;
-                        rounds = isOptional
-                                ? new PatternWays(Math.min(2, length + 1), 2, true)
-                                : new PatternWays((length + repeats) / repeats, (1.0 + repeats) / repeats, true);
+                        repeats++;
+                        rounds = choice((length + repeats) / repeats, (1.0 + repeats) / repeats);
+                    } else if (most > least) {
+                        rounds = choice(2, 2);
                     }
-                    part = part.repeated(least, most, length).then(rounds);
+                    part = (isOneRun ? new PatternWays(1, 1, whole) : part.repeated(least, most, length)).then(rounds);
                 }
                 ways = ways.then(part);
             }
@@ -110,13 +138,15 @@ record PatternWays(double all, double each, boolean mayBeEmpty) {
                 return NOTHING;
             } else if (takes(ASSERTION)) {
                 return NOTHING;
+            } else if (takes(BACK_REFERENCE)) {
+                return new PatternWays(1, 1, Ambiguity.UNKNOWN);
             } else if (takes(ONE_CHARACTER)) {
-                return CHARACTER;
+                return new PatternWays(1, 1, Ambiguity.of(CharacterSet.of(matcher.group())));
             } else if (depth < MAX_GROUPS && takes(GROUP)) {
                 boolean looksAround = matcher.group(1) != null;
                 PatternWays inner = branches(depth + 1);
                 isLost |= !takes(')');
-                return looksAround ? new PatternWays(inner.all, inner.all, true) : inner;
+                return looksAround ? new PatternWays(inner.all, inner.all, Ambiguity.UNKNOWN) : inner;
             }
             isLost = true;
             return NOTHING;

@@ -369,7 +369,7 @@ public final class PipelineGrowth {
             long bytes = (long) total.assumed() / BYTES_FOR_ONE_OF_BSON;
             guardAfter(List.of(LengthGuard.limitGatheredBytes(path, bytes, (long) source.rows.gathered())));
         }
-        return Extent.opaque(total, list.length(), list.item());
+        return Extent.opaqueList(total, list.length(), list.item());
     }
 
     private void window(String name, BsonDocument options) {
