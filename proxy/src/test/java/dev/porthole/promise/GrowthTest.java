@@ -366,6 +366,17 @@ class GrowthTest extends SceneTestBase {
                 + "{$match: {'address.city': {$regex: " + EMAIL + "}, text: {$regex: 'refund.*late'}}}");
     }
 
+    @Test
+    void aYearOfDenseDaysFitsARunningTotalForEachPartition() {
+        assumeTrue(server().version() >= 5.1);
+        String total = "{$concatArrays: ['$$value', [{$add: ['$$this', {$ifNull: [{$last: '$$value'}, 0]}]}]]}";
+
+        ordinary("{$project: {n: 1, text: 1, day: ['$from', '$to']}}, {$unwind: '$day'}, "
+                + "{$densify: {field: 'day', partitionByFields: ['text'], range: {step: 1, unit: 'day', bounds: 'full'}}}, "
+                + "{$sort: {day: 1}}, {$group: {_id: '$text', s: {$push: {$ifNull: ['$n', 0]}}}}, {$sort: {_id: 1}}, "
+                + "{$project: {r: {$last: " + reduce("'$s'", "[]", total) + "}}}");
+    }
+
     private Reply aggregate(String stages) {
         return scene.call(AGGREGATE, "orders", "pipeline: [" + stages + "]");
     }

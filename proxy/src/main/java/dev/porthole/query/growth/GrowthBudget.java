@@ -47,7 +47,7 @@ final class GrowthBudget {
 
     /** The most items of a list whose length is known only when the query runs, in the order in which they are tried. */
     private static final int[] COMPUTED_LENGTHS = {
-        MAX_DENSE_ROWS, 100_000, 30_000, 10_000, 3000, 1000, 300, 100, 30, 10
+        MAX_DENSE_ROWS, 100_000, 30_000, 10_000, 3000, 1000, 500, 300, 100, 30, 10
     };
 
     final GrowthGuards guards = new GrowthGuards();
