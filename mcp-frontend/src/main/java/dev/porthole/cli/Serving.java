@@ -55,7 +55,7 @@ final class Serving {
         // Two threads that initialise the same classes can deadlock.
         preloaded.join();
         McpRequestManager server =
-                PortholeServer.create(gateway, settings.proxy().pages());
+                PortholeServer.create(gateway.calls(), settings.proxy().pages());
         transport = http != null
                 ? new HttpTransport(server, gateway, loops, http, settings.maxMessageBytes())
                 : StdioTransport.start(

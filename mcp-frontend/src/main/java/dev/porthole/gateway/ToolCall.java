@@ -10,7 +10,6 @@ import dev.porthole.command.Refusal;
 import dev.porthole.command.Tool;
 import dev.porthole.gateway.Recorder.Outcome;
 import dev.porthole.limit.FairShare;
-import dev.porthole.proxy.Proxy;
 import dev.porthole.query.CheckedQuery;
 import io.netty.channel.EventLoop;
 import io.netty.util.concurrent.Future;
@@ -28,10 +27,7 @@ import org.slf4j.LoggerFactory;
 final class ToolCall {
     private static final Logger LOG = LoggerFactory.getLogger(ToolCall.class);
 
-    /** What all calls share. */
-    record Services(Proxy proxy, CallerLimits limits, Recorder recorder) {}
-
-    private final Services services;
+    private final Calls calls;
     private final Access access;
     private final String tool;
     private final Map<String, ?> arguments;
@@ -51,8 +47,8 @@ final class ToolCall {
     /** Whether most of its time went on waiting for its turn, so that a timeout is not the query's fault. */
     private boolean beganLate;
 
-    ToolCall(Services services, Access access, String tool, Map<String, ?> arguments, EventLoop loop) {
-        this.services = services;
+    ToolCall(Calls calls, Access access, String tool, Map<String, ?> arguments, EventLoop loop) {
+        this.calls = calls;
         this.access = access;
         this.tool = tool;
         this.arguments = arguments;
@@ -67,10 +63,10 @@ final class ToolCall {
 
     Future<Page> query(Tool kind) {
         try {
-            if (within(services.limits().takeCall(access))) {
-                query = services.proxy()
-                        .check(kind, arguments, access.role(), access.caller().claims());
-                if (within(services.limits().checkRowsLeft(access))) {
+            if (within(calls.limits.takeCall(access))) {
+                query = calls.proxy.check(
+                        kind, arguments, access.role(), access.caller().claims());
+                if (within(calls.limits.checkRowsLeft(access))) {
                     takeTurn(query);
                 }
             }
@@ -82,7 +78,7 @@ final class ToolCall {
 
     Future<Page> read(Supplier<Page> answer) {
         try {
-            if (within(services.limits().takeCall(access))) {
+            if (within(calls.limits.takeCall(access))) {
                 // An answer from the policy holds no rows of the database.
                 finish(Verdict.OK, new Page(answer.get().json(), 0), null);
             }
@@ -93,8 +89,8 @@ final class ToolCall {
     }
 
     private void takeTurn(CheckedQuery checked) {
-        long deadline = services.proxy().deadline();
-        turn = services.limits().takeTurn(access, checked, () -> loop.execute(() -> run(checked, deadline)));
+        long deadline = calls.proxy.deadline();
+        turn = calls.limits.takeTurn(access, checked, () -> loop.execute(() -> run(checked, deadline)));
         if (turn == null) {
             within(FairShare.exhausted());
         } else if (turn.hadToWait()) {
@@ -114,7 +110,7 @@ final class ToolCall {
         long now = System.nanoTime();
         beganLate = now - arrivedAt > deadline - now;
         try {
-            Future<Page> attempt = services.proxy().run(checked, loop, deadline);
+            Future<Page> attempt = calls.proxy.run(checked, loop, deadline);
             work = attempt;
             attempt.addListener(done -> ran(attempt));
         } catch (RuntimeException e) {
@@ -135,7 +131,7 @@ final class ToolCall {
             return;
         }
         Page page = attempt.getNow();
-        if (within(services.limits().takeRows(access, page.rows()))) {
+        if (within(calls.limits.takeRows(access, page.rows()))) {
             finish(Verdict.OK, page, null);
         }
     }
@@ -174,7 +170,7 @@ final class ToolCall {
 
     private CompletableFuture<Boolean> record(Outcome outcome) {
         try {
-            return services.recorder().write(access, tool, arguments, outcome, loop);
+            return calls.recorder.write(access, tool, arguments, outcome, loop);
         } catch (RuntimeException e) {
             LOG.error("Cannot make the audit record of a call to {}", tool, e);
             return CompletableFuture.completedFuture(false);
@@ -183,7 +179,7 @@ final class ToolCall {
 
     /** An error can tell of the data too, so without a record it is withheld like a page. */
     private void answer(Outcome outcome, @Nullable Throwable failure, boolean written) {
-        services.recorder().count(tool, outcome, written);
+        calls.recorder.count(tool, outcome, written);
         if (!written) {
             reply.tryFailure(new CallFailure(
                     CallFailure.Kind.UNAVAILABLE,
@@ -196,7 +192,6 @@ final class ToolCall {
     }
 
     private void stopWork() {
-
         if (work != null && !work.isDone()) {
             work.cancel(false);
         }

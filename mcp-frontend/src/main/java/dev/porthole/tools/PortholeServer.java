@@ -3,7 +3,7 @@ package dev.porthole.tools;
 import static dev.porthole.tools.JsonTrees.object;
 
 import dev.porthole.command.PageLimits;
-import dev.porthole.gateway.Gateway;
+import dev.porthole.gateway.Calls;
 import io.modelcontextprotocol.modern.McpSchema;
 import io.modelcontextprotocol.modern.server.McpRequestContext;
 import io.modelcontextprotocol.modern.server.McpRequestManager;
@@ -36,14 +36,14 @@ public final class PortholeServer {
     }
 
     /** Each request's transport context must be a {@link CallContext}. */
-    public static McpRequestManager create(Gateway gateway, PageLimits pages) {
+    public static McpRequestManager create(Calls calls, PageLimits pages) {
         return McpServer.builder()
                 .serverInfo(McpSchema.Implementation.builder(NAME, VERSION).build())
                 .instructions(INSTRUCTIONS)
                 .jsonMapper(new PlainMapper())
                 .requestStateCodec(new NoRequestState())
-                .feature(new ToolFeature(gateway, pages))
-                .feature(new ResourceFeature(gateway, pages.maxBytes()))
+                .feature(new ToolFeature(calls, pages))
+                .feature(new ResourceFeature(calls, pages.maxBytes()))
                 .build();
     }
 

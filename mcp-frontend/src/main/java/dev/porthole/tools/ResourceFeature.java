@@ -7,7 +7,7 @@ import dev.porthole.command.Names;
 import dev.porthole.command.Namespace;
 import dev.porthole.command.Page;
 import dev.porthole.command.Refusal;
-import dev.porthole.gateway.Gateway;
+import dev.porthole.gateway.Calls;
 import dev.porthole.policy.CollectionRules;
 import dev.porthole.policy.Role;
 import io.modelcontextprotocol.modern.McpException;
@@ -30,11 +30,11 @@ final class ResourceFeature implements McpFeature {
     private static final String ONE = "mongodb://collection/";
     private static final String JSON = "application/json";
 
-    private final Gateway gateway;
+    private final Calls calls;
     private final int maxBytes;
 
-    ResourceFeature(Gateway gateway, int maxBytes) {
-        this.gateway = gateway;
+    ResourceFeature(Calls calls, int maxBytes) {
+        this.calls = calls;
         this.maxBytes = maxBytes;
     }
 
@@ -85,7 +85,7 @@ final class ResourceFeature implements McpFeature {
         }
         Namespace named = namespaceOf(uri);
         return PlainResult.await(
-                gateway.read(
+                calls.read(
                         call.access(),
                         "resources/read",
                         named == null ? Map.of() : Catalogue.name(named),

@@ -8,7 +8,7 @@ import dev.porthole.command.Page;
 import dev.porthole.command.PageLimits;
 import dev.porthole.command.Refusal;
 import dev.porthole.command.Tool;
-import dev.porthole.gateway.Gateway;
+import dev.porthole.gateway.Calls;
 import io.modelcontextprotocol.modern.McpException;
 import io.modelcontextprotocol.modern.server.McpAsyncResponse;
 import io.modelcontextprotocol.modern.server.McpFeature;
@@ -28,11 +28,11 @@ final class ToolFeature implements McpFeature {
     private static final Logger LOG = LoggerFactory.getLogger(ToolFeature.class);
 
     private final Map<String, Tool> queries = new LinkedHashMap<>();
-    private final Gateway gateway;
+    private final Calls calls;
     private final PageLimits pages;
 
-    ToolFeature(Gateway gateway, PageLimits pages) {
-        this.gateway = gateway;
+    ToolFeature(Calls calls, PageLimits pages) {
+        this.calls = calls;
         this.pages = pages;
         for (Tool tool : Tool.values()) {
             queries.put(tool.label(), tool);
@@ -66,8 +66,8 @@ final class ToolFeature implements McpFeature {
             return unknownTool(name, arguments, call);
         }
         Future<Page> answer = tool != null
-                ? gateway.call(call.access(), tool, arguments, call.loop())
-                : gateway.read(
+                ? calls.query(call.access(), tool, arguments, call.loop())
+                : calls.read(
                         call.access(),
                         Describe.NAME,
                         arguments,
@@ -82,7 +82,7 @@ final class ToolFeature implements McpFeature {
                 "name",
                 "Unknown tool " + Names.quote(name) + ". The tools are " + String.join(", ", queries.keySet()) + " and "
                         + Describe.NAME + ".");
-        Future<Page> audited = gateway.read(
+        Future<Page> audited = calls.read(
                 call.access(),
                 "unknown",
                 arguments,

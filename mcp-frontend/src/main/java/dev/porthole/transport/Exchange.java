@@ -114,7 +114,8 @@ final class Exchange {
     }
 
     private void publishMetadata(String origin) {
-        byte[] metadata = endpoint.gateway().resourceMetadata(origin).orElse(null);
+        byte[] metadata =
+                endpoint.gateway().admissions().resourceMetadata(origin).orElse(null);
         if (metadata == null) {
             refuse(NOT_FOUND, "This server has no OAuth issuer");
         } else if (hasMethod(HttpMethod.GET)) {
@@ -129,6 +130,7 @@ final class Exchange {
             return;
         }
         Future<Admission> admission = endpoint.gateway()
+                .admissions()
                 .admit(
                         credentials.isEmpty() ? null : credentials.get(0),
                         endpoint.scheme() + headers.get(HttpHeaderNames.HOST),

@@ -184,7 +184,7 @@ public final class StdioTransport implements Transport {
         }
 
         void start() {
-            Admission admission = gateway.admitLocal(null);
+            Admission admission = gateway.admissions().admitLocal(null);
             if (admission instanceof Denial denial) {
                 answer(Replies.error(request.id(), ErrorCodes.INVALID_REQUEST, denial.reason()));
                 return;
