@@ -1,8 +1,8 @@
 package dev.porthole.cli;
 
 import dev.porthole.environment.InvalidSettings;
+import dev.porthole.mcp.PortholeServer;
 import dev.porthole.policy.PolicyException;
-import dev.porthole.tools.PortholeServer;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;

@@ -5,14 +5,14 @@ import dev.porthole.environment.InvalidSettings;
 import dev.porthole.gateway.Gateway;
 import dev.porthole.gateway.GatewaySettings;
 import dev.porthole.logging.StderrLogging;
+import dev.porthole.mcp.Dispatcher;
+import dev.porthole.mcp.PortholeServer;
 import dev.porthole.policy.PolicyException;
 import dev.porthole.proxy.Proxy;
-import dev.porthole.tools.PortholeServer;
 import dev.porthole.transport.HttpSettings;
 import dev.porthole.transport.HttpTransport;
 import dev.porthole.transport.StdioTransport;
 import dev.porthole.transport.Transport;
-import io.modelcontextprotocol.modern.server.McpRequestManager;
 import io.netty.channel.EventLoopGroup;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
@@ -54,12 +54,11 @@ final class Serving {
         gateway = new Gateway(gatewaySettings, settings.policyPath(), settings.allowedDatabases(), proxy, loops);
         // Two threads that initialise the same classes can deadlock.
         preloaded.join();
-        McpRequestManager server =
-                PortholeServer.create(gateway.calls(), settings.proxy().pages());
+        Dispatcher dispatcher = new Dispatcher(gateway.calls(), settings.proxy().pages(), http == null);
         transport = http != null
-                ? new HttpTransport(server, gateway, loops, http, settings.maxMessageBytes())
+                ? new HttpTransport(dispatcher, gateway, loops, http, settings.maxMessageBytes())
                 : StdioTransport.start(
-                        server,
+                        dispatcher,
                         gateway,
                         loops.next(),
                         new FileInputStream(FileDescriptor.in),

@@ -10,14 +10,14 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** What a caller is told of a collection. Of its scope, that is only whether there is one. */
-final class Catalogue {
+public final class Catalogue {
     private Catalogue() {}
 
-    static Map<String, Object> name(Namespace namespace) {
+    public static Map<String, Object> name(Namespace namespace) {
         return object("database", namespace.database(), "collection", namespace.collection());
     }
 
-    static Map<String, Object> fields(CollectionRules rules) {
+    public static Map<String, Object> fields(CollectionRules rules) {
         Map<String, Object> entry = name(rules.namespace());
         entry.putAll(object(
                 "readableFields", rules.readable(),

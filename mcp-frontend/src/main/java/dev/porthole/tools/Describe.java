@@ -20,8 +20,8 @@ import org.bson.BsonValue;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code describe} tool. It sees the caller's role alone, so it cannot tell a hidden name from a missing one. */
-final class Describe {
-    static final String NAME = "describe";
+public final class Describe {
+    public static final String NAME = "describe";
     static final List<String> ARGUMENTS = List.of("database", "collection", "skip");
 
     private static final String MORE = "The reply reached its size limit. Pass nextSkip as skip for the rest.";
@@ -29,7 +29,7 @@ final class Describe {
 
     private Describe() {}
 
-    static Page answer(Map<String, ?> arguments, Role role, int maxBytes) {
+    public static Page answer(Map<String, ?> arguments, Role role, int maxBytes) {
         for (String name : arguments.keySet()) {
             if (!ARGUMENTS.contains(name)) {
                 throw new Refusal(

@@ -13,7 +13,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** What {@code tools/list} tells one role. The schemas stay plain, since clients reject much of JSON Schema. */
-final class ToolDefinitions {
+public final class ToolDefinitions {
     /** Clients cut a description here. */
     private static final int MAX_DESCRIPTION = 2000;
 
@@ -24,7 +24,7 @@ final class ToolDefinitions {
 
     private ToolDefinitions() {}
 
-    static List<Object> of(Role role, PageLimits pages) {
+    public static List<Object> of(Role role, PageLimits pages) {
         List<Object> tools = new ArrayList<>();
         for (Tool tool : Tool.values()) {
             String description = withCatalogue(purpose(tool), role);

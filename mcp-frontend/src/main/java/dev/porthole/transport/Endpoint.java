@@ -1,6 +1,7 @@
 package dev.porthole.transport;
 
 import dev.porthole.gateway.Gateway;
+import dev.porthole.mcp.Dispatcher;
 import io.netty.channel.EventLoop;
 
 /**

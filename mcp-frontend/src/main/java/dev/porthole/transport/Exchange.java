@@ -16,6 +16,7 @@ import static io.netty.handler.codec.http.HttpVersion.HTTP_1_1;
 import dev.porthole.gateway.Access;
 import dev.porthole.gateway.Admission;
 import dev.porthole.gateway.Denial;
+import dev.porthole.mcp.Message;
 import dev.porthole.memory.Holding;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;

@@ -4,8 +4,8 @@ import dev.porthole.environment.InvalidSettings;
 import dev.porthole.gateway.Gateway;
 import dev.porthole.listener.Listeners;
 import dev.porthole.listener.RequestDecoder;
+import dev.porthole.mcp.Dispatcher;
 import dev.porthole.memory.Holding;
-import io.modelcontextprotocol.modern.server.McpRequestManager;
 import io.netty.channel.Channel;
 import io.netty.channel.DefaultEventLoop;
 import io.netty.channel.EventLoopGroup;
@@ -34,14 +34,14 @@ public final class HttpTransport implements Transport {
 
     /** @throws InvalidSettings if the address or the TLS files cannot be used */
     public HttpTransport(
-            McpRequestManager server, Gateway gateway, EventLoopGroup loops, HttpSettings settings, int maxBodyBytes) {
+            Dispatcher dispatcher, Gateway gateway, EventLoopGroup loops, HttpSettings settings, int maxBodyBytes) {
         InetSocketAddress address = new InetSocketAddress(settings.host(), settings.port());
         if (address.isUnresolved()) {
             throw new InvalidSettings("MCP_HTTP_HOST", "is neither an address nor a name that resolves");
         }
         ListenerTls tls = settings.tls() == null ? null : new ListenerTls(settings.tls());
         Endpoint endpoint = new Endpoint(
-                new Dispatcher(server, false),
+                dispatcher,
                 gateway,
                 new HostRules(settings.allowedHosts(), address.getAddress()),
                 new CancellableCalls(),

@@ -1,5 +1,7 @@
 package dev.porthole.transport;
 
+import dev.porthole.mcp.Message;
+import dev.porthole.mcp.RequestIds;
 import dev.porthole.memory.MemoryAccount;
 import dev.porthole.memory.Weights;
 import java.io.ByteArrayInputStream;

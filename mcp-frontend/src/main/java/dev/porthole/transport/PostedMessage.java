@@ -2,7 +2,6 @@ package dev.porthole.transport;
 
 import static dev.porthole.transport.Responses.json;
 import static dev.porthole.transport.Responses.response;
-import static dev.porthole.transport.Responses.statusOf;
 import static io.netty.handler.codec.http.HttpResponseStatus.ACCEPTED;
 import static io.netty.handler.codec.http.HttpResponseStatus.BAD_REQUEST;
 import static io.netty.handler.codec.http.HttpResponseStatus.OK;
@@ -10,11 +9,11 @@ import static io.netty.handler.codec.http.HttpResponseStatus.REQUEST_ENTITY_TOO_
 import static io.netty.handler.codec.http.HttpResponseStatus.TOO_MANY_REQUESTS;
 
 import dev.porthole.gateway.Access;
+import dev.porthole.mcp.Message;
+import dev.porthole.mcp.MirroredHeaders;
+import dev.porthole.mcp.Reply;
 import dev.porthole.memory.MemoryAccount;
 import dev.porthole.memory.Weights;
-import dev.porthole.tools.CallContext;
-import io.modelcontextprotocol.modern.JsonRpc.JSONRPCRequest;
-import io.modelcontextprotocol.modern.JsonRpc.JSONRPCResponse;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.EventLoop;
@@ -22,12 +21,11 @@ import io.netty.handler.codec.http.FullHttpResponse;
 import io.netty.handler.codec.http.HttpHeaderValues;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.util.AsciiString;
+import io.netty.util.concurrent.Future;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import reactor.core.Disposable;
-import reactor.core.publisher.Mono;
 
 /** The JSON-RPC message in one request's body, from reserving its memory to its response. */
 final class PostedMessage {
@@ -41,9 +39,8 @@ final class PostedMessage {
     private final Consumer<FullHttpResponse> responder;
 
     private @Nullable Workplace workplace;
-    private @Nullable Disposable call;
+    private @Nullable Future<?> call;
     private @Nullable Runnable deregistration;
-    private boolean working;
 
     /** @param login gives the caller as it is once the message is parsed, unless it ends the request */
     PostedMessage(
@@ -61,7 +58,7 @@ final class PostedMessage {
     }
 
     boolean isWorking() {
-        return working;
+        return call != null;
     }
 
     void start(byte[] text, String caller) {
@@ -76,23 +73,30 @@ final class PostedMessage {
             Workplace place = Workplace.of(endpoint, caller, weight, loop);
             workplace = place;
             if (place.isAway()) {
-                await(place, () -> Mono.just(Message.parse(text)), message -> parsed(message, place));
+                await(
+                        place,
+                        () -> place.loop().newSucceededFuture(Message.parse(text)),
+                        message -> parsed(message, place));
             } else {
                 parsed(Message.parse(text), place);
             }
         }
     }
 
-    private <T> void await(Workplace place, Supplier<Mono<T>> work, Consumer<T> next) {
-        working = true;
-        call = place.run(work)
-                .subscribe(
-                        result -> {
-                            working = false;
-                            call = null;
-                            next.accept(result);
-                        },
-                        context.pipeline()::fireExceptionCaught);
+    private <T> void await(Workplace place, Supplier<Future<T>> work, Consumer<T> next) {
+        Future<T> started = place.run(work);
+        call = started;
+        started.addListener(done -> {
+            // A result can be on its way home when the request ends.
+            if (call != null) {
+                call = null;
+                try {
+                    next.accept(started.syncUninterruptibly().getNow());
+                } catch (RuntimeException e) {
+                    context.pipeline().fireExceptionCaught(e);
+                }
+            }
+        });
     }
 
     private void parsed(Message message, Workplace place) {
@@ -101,7 +105,7 @@ final class PostedMessage {
 
     private void receive(Message message, Access caller, Workplace place) {
         if (message instanceof Message.Request request) {
-            serve(request.request(), caller, place);
+            serve(request, caller, place);
         } else if (message instanceof Message.Invalid invalid) {
             responder.accept(json(BAD_REQUEST, invalid.reply()));
         } else {
@@ -112,9 +116,9 @@ final class PostedMessage {
         }
     }
 
-    private void serve(JSONRPCRequest request, Access caller, Workplace place) {
-        boolean modern = Dispatcher.isModern(request) || MirroredHeaders.claimModern(headers, request);
-        JSONRPCResponse mismatch = MirroredHeaders.check(headers, request, modern);
+    private void serve(Message.Request request, Access caller, Workplace place) {
+        boolean modern = request.isModern() || MirroredHeaders.claimModern(headers, request);
+        Reply mismatch = MirroredHeaders.check(headers, request, modern);
         if (mismatch != null) {
             responder.accept(json(BAD_REQUEST, mismatch));
             return;
@@ -127,17 +131,14 @@ final class PostedMessage {
             endpoint.cancellable().add(key, cancel);
             deregistration = () -> endpoint.cancellable().remove(key, cancel);
         }
-        await(
-                place,
-                () -> endpoint.dispatcher().dispatch(request, modern, new CallContext(caller, place.loop())),
-                reply -> {
-                    // Older clients read a JSON-RPC error only from a 200.
-                    FullHttpResponse response = json(modern ? statusOf(reply) : OK, reply);
-                    if (!modern && request.method().equals("initialize")) {
-                        response.headers().set(SESSION, UUID.randomUUID().toString());
-                    }
-                    responder.accept(response);
-                });
+        await(place, () -> endpoint.dispatcher().dispatch(request, modern, caller, place.loop()), reply -> {
+            // Older clients read a JSON-RPC error only from a 200.
+            FullHttpResponse response = json(modern ? reply.status() : OK, reply);
+            if (!modern && request.method().equals("initialize")) {
+                response.headers().set(SESSION, UUID.randomUUID().toString());
+            }
+            responder.accept(response);
+        });
     }
 
     private CancellableCalls.Key key(Access caller, Object requestId) {
@@ -146,13 +147,14 @@ final class PostedMessage {
 
     /** To be called once, however the request ends. */
     void stop() {
-        if (call != null) {
-            call.dispose();
+        Future<?> unfinished = call;
+        call = null;
+        if (unfinished != null) {
+            unfinished.cancel(false);
         }
         if (workplace != null) {
-            workplace.leave(!working);
+            workplace.leave(unfinished == null);
         }
-        working = false;
         if (deregistration != null) {
             deregistration.run();
         }

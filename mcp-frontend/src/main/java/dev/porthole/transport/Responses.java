@@ -1,12 +1,8 @@
 package dev.porthole.transport;
 
-import static io.netty.handler.codec.http.HttpResponseStatus.BAD_REQUEST;
-import static io.netty.handler.codec.http.HttpResponseStatus.NOT_FOUND;
-import static io.netty.handler.codec.http.HttpResponseStatus.OK;
 import static io.netty.handler.codec.http.HttpVersion.HTTP_1_1;
 
-import io.modelcontextprotocol.modern.JsonRpc.JSONRPCResponse;
-import io.modelcontextprotocol.modern.McpSchema.ErrorCodes;
+import dev.porthole.mcp.Reply;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.handler.codec.http.DefaultFullHttpResponse;
@@ -21,23 +17,12 @@ import org.jspecify.annotations.Nullable;
 final class Responses {
     private Responses() {}
 
-    static HttpResponseStatus statusOf(JSONRPCResponse reply) {
-        if (reply.error() == null) {
-            return OK;
-        }
-        return switch (reply.error().code()) {
-            case ErrorCodes.METHOD_NOT_FOUND -> NOT_FOUND;
-            case ErrorCodes.INTERNAL_ERROR -> OK;
-            default -> BAD_REQUEST;
-        };
-    }
-
     static FullHttpResponse refusal(HttpResponseStatus status, String reason) {
-        return json(status, Replies.error(null, ErrorCodes.INVALID_REQUEST, reason));
+        return json(status, Reply.refusal(null, reason));
     }
 
-    static FullHttpResponse json(HttpResponseStatus status, JSONRPCResponse reply) {
-        ByteBuf content = Replies.encode(reply, ByteBufAllocator.DEFAULT.ioBuffer(Replies.expectedSize(reply)));
+    static FullHttpResponse json(HttpResponseStatus status, Reply reply) {
+        ByteBuf content = reply.encode(ByteBufAllocator.DEFAULT.ioBuffer(reply.expectedSize()));
         return response(status, HttpHeaderValues.APPLICATION_JSON, content);
     }
 

@@ -6,13 +6,12 @@ import dev.porthole.gateway.Access;
 import dev.porthole.gateway.Admission;
 import dev.porthole.gateway.Denial;
 import dev.porthole.gateway.Gateway;
-import dev.porthole.tools.CallContext;
-import io.modelcontextprotocol.modern.JsonRpc.JSONRPCRequest;
-import io.modelcontextprotocol.modern.JsonRpc.JSONRPCResponse;
-import io.modelcontextprotocol.modern.McpSchema.ErrorCodes;
-import io.modelcontextprotocol.modern.server.McpRequestManager;
+import dev.porthole.mcp.Dispatcher;
+import dev.porthole.mcp.Message;
+import dev.porthole.mcp.Reply;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.EventLoop;
+import io.netty.util.concurrent.Future;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -25,7 +24,6 @@ import java.util.concurrent.RejectedExecutionException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import reactor.core.Disposable;
 
 /**
  * One message a line. Pipes block, so one thread reads and one writes; all else happens on the event loop. A burst
@@ -57,21 +55,21 @@ public final class StdioTransport implements Transport {
     /** Whether the loop is to be woken when replies have been written. */
     private volatile boolean awaitsOutput;
 
-    private StdioTransport(McpRequestManager server, Gateway gateway, EventLoop loop, OutputStream output) {
-        this.dispatcher = new Dispatcher(server, true);
+    private StdioTransport(Dispatcher dispatcher, Gateway gateway, EventLoop loop, OutputStream output) {
+        this.dispatcher = dispatcher;
         this.gateway = gateway;
         this.loop = loop;
         this.output = new LineOutput(output, loop, new Progress());
     }
 
     public static Transport start(
-            McpRequestManager server,
+            Dispatcher dispatcher,
             Gateway gateway,
             EventLoop loop,
             InputStream input,
             OutputStream output,
             int maxLineBytes) {
-        StdioTransport transport = new StdioTransport(server, gateway, loop, output);
+        StdioTransport transport = new StdioTransport(dispatcher, gateway, loop, output);
         gateway.onPolicyChange(() -> loop.execute(transport::announceChange));
         new Thread(() -> transport.read(input, maxLineBytes), "stdin").start();
         return transport;
@@ -107,9 +105,9 @@ public final class StdioTransport implements Transport {
 
     private void receive(Message message, int cost) {
         if (message instanceof Message.Request request) {
-            Call call = new Call(request.request(), cost);
+            Call call = new Call(request, cost);
             if (draining) {
-                call.answer(Replies.error(call.request.id(), ErrorCodes.INTERNAL_ERROR, "Porthole is shutting down"));
+                call.answer(Reply.unavailable(call.request.id(), "Porthole is shutting down"));
             } else if (call.request.method().equals("ping")) {
                 // A client takes a late answer to mean that the server is dead.
                 call.start();
@@ -151,11 +149,8 @@ public final class StdioTransport implements Transport {
         }
     }
 
-    private void send(JSONRPCResponse reply, int cost) {
-        output.add(
-                Replies.encode(reply, Unpooled.buffer(Replies.expectedSize(reply)))
-                        .writeByte('\n'),
-                cost);
+    private void send(Reply reply, int cost) {
+        output.add(reply.encode(Unpooled.buffer(reply.expectedSize())).writeByte('\n'), cost);
     }
 
     private final class Progress implements LineOutput.Listener {
@@ -174,11 +169,11 @@ public final class StdioTransport implements Transport {
     }
 
     private final class Call {
-        private final JSONRPCRequest request;
+        private final Message.Request request;
         private final int cost;
-        private @Nullable Disposable work;
+        private @Nullable Future<Reply> work;
 
-        Call(JSONRPCRequest request, int cost) {
+        Call(Message.Request request, int cost) {
             this.request = request;
             this.cost = cost;
         }
@@ -186,27 +181,28 @@ public final class StdioTransport implements Transport {
         void start() {
             Admission admission = gateway.admissions().admitLocal(null);
             if (admission instanceof Denial denial) {
-                answer(Replies.error(request.id(), ErrorCodes.INVALID_REQUEST, denial.reason()));
+                answer(Reply.refusal(request.id(), denial.reason()));
                 return;
             }
             running.add(this);
             initialized |= request.method().equals("initialize");
-            work = dispatcher
-                    .dispatch(request, Dispatcher.isModern(request), new CallContext((Access) admission, loop))
-                    .subscribe(this::answer);
+            Future<Reply> reply = dispatcher.dispatch(request, request.isModern(), (Access) admission, loop);
+            work = reply;
+            reply.addListener(done -> {
+                if (!done.isCancelled()) {
+                    answer(reply.syncUninterruptibly().getNow());
+                }
+            });
         }
 
-        void answer(JSONRPCResponse reply) {
+        void answer(Reply reply) {
             running.remove(this);
             send(reply, cost);
         }
 
         boolean cancelIf(Object id) {
-            if (!request.id().equals(id)) {
+            if (!request.id().equals(id) || (work != null && !work.cancel(false))) {
                 return false;
-            }
-            if (work != null) {
-                work.dispose();
             }
             release(cost);
             return true;

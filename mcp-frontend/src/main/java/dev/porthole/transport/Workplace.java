@@ -2,9 +2,10 @@ package dev.porthole.transport;
 
 import dev.porthole.memory.MemoryAccount;
 import io.netty.channel.EventLoop;
+import io.netty.util.concurrent.Future;
+import io.netty.util.concurrent.Promise;
+import io.netty.util.concurrent.PromiseNotifier;
 import java.util.function.Supplier;
-import reactor.core.publisher.Mono;
-import reactor.core.scheduler.Schedulers;
 
 /** The memory that one message has reserved, and the loop that works on it: a large one leaves its connection's. */
 record Workplace(MemoryAccount memory, String caller, int weight, EventLoop home, EventLoop loop) {
@@ -18,11 +19,22 @@ record Workplace(MemoryAccount memory, String caller, int weight, EventLoop home
         return !loop.equals(home);
     }
 
-    /** Starts the work on its loop, and gives the result at home. */
-    <T> Mono<T> run(Supplier<Mono<T>> work) {
-        return isAway()
-                ? Mono.defer(work).subscribeOn(Schedulers.fromExecutor(loop)).publishOn(Schedulers.fromExecutor(home))
-                : work.get();
+    /** Starts the work on its loop, and gives the result at home. Cancelling that stops the work. */
+    <T> Future<T> run(Supplier<Future<T>> work) {
+        if (!isAway()) {
+            return work.get();
+        }
+        Promise<T> result = home.newPromise();
+        loop.execute(() -> {
+            try {
+                if (!result.isCancelled()) {
+                    PromiseNotifier.cascade(false, work.get(), result);
+                }
+            } catch (RuntimeException e) {
+                result.tryFailure(e);
+            }
+        });
+        return result;
     }
 
     /** Work that was given up holds its memory for as long as it stands in the other loop's queue. */

@@ -1,4 +1,4 @@
-package dev.porthole.tools;
+package dev.porthole.mcp;
 
 import static dev.porthole.tools.JsonTrees.object;
 
@@ -9,6 +9,9 @@ import dev.porthole.command.PageLimits;
 import dev.porthole.command.Refusal;
 import dev.porthole.command.Tool;
 import dev.porthole.gateway.Calls;
+import dev.porthole.tools.Describe;
+import dev.porthole.tools.JsonTrees;
+import dev.porthole.tools.ToolDefinitions;
 import io.modelcontextprotocol.modern.McpException;
 import io.modelcontextprotocol.modern.server.McpAsyncResponse;
 import io.modelcontextprotocol.modern.server.McpFeature;

@@ -1,4 +1,4 @@
-package dev.porthole.tools;
+package dev.porthole.mcp;
 
 import dev.porthole.gateway.Access;
 import io.modelcontextprotocol.common.McpTransportContext;
@@ -7,7 +7,7 @@ import io.netty.channel.EventLoop;
 import org.jspecify.annotations.Nullable;
 
 /** What a transport knows of a request: who asks, under which policy, and the event loop that the call stays on. */
-public record CallContext(Access access, EventLoop loop) implements McpTransportContext {
+record CallContext(Access access, EventLoop loop) implements McpTransportContext {
     static CallContext of(McpRequestContext request) {
         CallContext call = (CallContext) request.transportContext();
         return request.meta().get("traceparent") instanceof String trace

@@ -1,4 +1,4 @@
-package dev.porthole.tools;
+package dev.porthole.mcp;
 
 import dev.porthole.command.Page;
 import io.modelcontextprotocol.modern.McpSchema;

@@ -1,4 +1,4 @@
-package dev.porthole.tools;
+package dev.porthole.mcp;
 
 import static dev.porthole.tools.JsonTrees.object;
 

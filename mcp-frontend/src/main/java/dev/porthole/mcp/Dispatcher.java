@@ -1,25 +1,31 @@
-package dev.porthole.transport;
+package dev.porthole.mcp;
 
 import static dev.porthole.tools.JsonTrees.members;
 import static dev.porthole.tools.JsonTrees.object;
 
 import dev.porthole.command.Names;
-import dev.porthole.tools.CallContext;
-import dev.porthole.tools.PortholeServer;
+import dev.porthole.command.PageLimits;
+import dev.porthole.gateway.Access;
+import dev.porthole.gateway.Calls;
 import io.modelcontextprotocol.modern.JsonRpc.JSONRPCRequest;
 import io.modelcontextprotocol.modern.JsonRpc.JSONRPCResponse;
 import io.modelcontextprotocol.modern.JsonRpc.JSONRPCResponse.JSONRPCError;
 import io.modelcontextprotocol.modern.McpSchema.ErrorCodes;
 import io.modelcontextprotocol.modern.McpSchema.MetaKeys;
+import io.modelcontextprotocol.modern.McpSchema.UnsupportedProtocolVersionData;
 import io.modelcontextprotocol.modern.server.McpRequestManager;
 import io.modelcontextprotocol.modern.server.McpTransportResponse;
+import io.netty.channel.EventLoop;
+import io.netty.util.concurrent.Future;
+import io.netty.util.concurrent.Promise;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import reactor.core.publisher.Mono;
+import org.jspecify.annotations.Nullable;
+import reactor.core.Disposable;
 
 /** Hands requests to the SDK's server, and translates for clients of the revisions that begin with {@code initialize}. */
-final class Dispatcher {
+public final class Dispatcher {
     static final String MODERN_VERSION = "2026-07-28";
 
     /** Newest first. */
@@ -34,42 +40,51 @@ final class Dispatcher {
     private final McpRequestManager server;
     private final boolean announcesChanges;
 
-    Dispatcher(McpRequestManager server, boolean announcesChanges) {
-        this.server = server;
+    public Dispatcher(Calls calls, PageLimits pages, boolean announcesChanges) {
+        this.server = PortholeServer.create(calls, pages);
         this.announcesChanges = announcesChanges;
     }
 
-    static Map<String, Object> meta(JSONRPCRequest request) {
-        return members(members(request.params()).get("_meta"));
+    /** Call it on {@code loop}, where the call stays. Cancelling the future stops the call. */
+    public Future<Reply> dispatch(Message.Request request, boolean modern, Access access, EventLoop loop) {
+        Reply own = ownReply(request, modern);
+        if (own != null) {
+            return loop.newSucceededFuture(own);
+        }
+        Promise<Reply> reply = loop.newPromise();
+        Object params = modern ? request.params() : withModernMeta(request);
+        Disposable call = server.handle(
+                        new CallContext(access, loop), new JSONRPCRequest(request.method(), request.id(), params))
+                .subscribe(answer -> reply.trySuccess(translate(unwrap(answer), modern)), reply::tryFailure);
+        return reply.isDone()
+                ? reply
+                : reply.addListener(done -> {
+                    if (done.isCancelled()) {
+                        call.dispose();
+                    }
+                });
     }
 
-    static boolean isModern(JSONRPCRequest request) {
-        Map<String, Object> meta = meta(request);
-        return meta.containsKey(MetaKeys.PROTOCOL_VERSION)
-                || meta.containsKey(MetaKeys.CLIENT_CAPABILITIES)
-                || request.method().equals("server/discover");
-    }
-
-    /** Gives exactly one response, on the call's event loop, unless it is cancelled. */
-    Mono<JSONRPCResponse> dispatch(JSONRPCRequest request, boolean modern, CallContext call) {
+    /** Null where the SDK's server is to answer. */
+    private @Nullable Reply ownReply(Message.Request request, boolean modern) {
         if (request.method().isBlank()
                 || Names.shorten(request.method()).length() < request.method().length()) {
-            return Mono.just(Replies.error(request.id(), ErrorCodes.METHOD_NOT_FOUND, "Method not found"));
+            return Reply.error(request.id(), ErrorCodes.METHOD_NOT_FOUND, "Method not found", null);
         }
         if (modern) {
-            return server.handle(call, request).map(Dispatcher::toModern);
+            return null;
         }
         if (request.params() != null && !(request.params() instanceof Map)) {
-            return Mono.just(Replies.error(request.id(), ErrorCodes.INVALID_PARAMS, "params must be an object"));
+            return Reply.error(request.id(), ErrorCodes.INVALID_PARAMS, "params must be an object", null);
         }
         return switch (request.method()) {
-            case "initialize" -> Mono.just(JSONRPCResponse.result(request.id(), initialize(request)));
-            case "ping" -> Mono.just(JSONRPCResponse.result(request.id(), Map.of()));
-            default -> server.handle(call, withModernMeta(request)).map(Dispatcher::toLegacy);
+            case "initialize" -> new Reply(request.id(), initialize(request), null);
+            case "ping" -> new Reply(request.id(), Map.of(), null);
+            default -> null;
         };
     }
 
-    private Map<String, Object> initialize(JSONRPCRequest request) {
+    private Map<String, Object> initialize(Message.Request request) {
         String version = members(request.params()).get("protocolVersion") instanceof String asked
                         && LEGACY_VERSIONS.contains(asked)
                 ? asked
@@ -85,33 +100,30 @@ final class Dispatcher {
                 PortholeServer.INSTRUCTIONS);
     }
 
-    private static JSONRPCRequest withModernMeta(JSONRPCRequest request) {
-        Map<String, Object> meta = new HashMap<>(meta(request));
+    private static Map<String, Object> withModernMeta(Message.Request request) {
+        Map<String, Object> meta = new HashMap<>(request.meta());
         meta.putAll(MODERN_META);
         Map<String, Object> params = new HashMap<>(members(request.params()));
         params.put("_meta", meta);
-        return new JSONRPCRequest(request.method(), request.id(), params);
+        return params;
     }
 
-    private static JSONRPCResponse toModern(McpTransportResponse answer) {
-        JSONRPCResponse reply = unwrap(answer);
-        if (reply.result() != null) {
+    private static Reply translate(JSONRPCResponse reply, boolean modern) {
+        JSONRPCError error = reply.error();
+        if (error != null) {
+            Object data = error.data() instanceof UnsupportedProtocolVersionData versions
+                    ? object("supported", versions.supported(), "requested", versions.requested())
+                    : error.data();
+            int code = !modern && members(data).containsKey("uri") ? LEGACY_RESOURCE_NOT_FOUND : error.code();
+            return Reply.error(reply.id(), code, error.message(), data);
+        }
+        if (modern) {
             // The same content as the server put there, but as a plain tree.
             members(reply.result()).put("_meta", RESULT_META);
-        }
-        return reply;
-    }
-
-    private static JSONRPCResponse toLegacy(McpTransportResponse answer) {
-        JSONRPCResponse reply = unwrap(answer);
-        JSONRPCError error = reply.error();
-        if (error == null) {
+        } else {
             MODERN_RESULT_KEYS.forEach(members(reply.result())::remove);
-        } else if (members(error.data()).containsKey("uri")) {
-            return JSONRPCResponse.error(
-                    reply.id(), new JSONRPCError(LEGACY_RESOURCE_NOT_FOUND, error.message(), error.data()));
         }
-        return reply;
+        return new Reply(reply.id(), reply.result(), null);
     }
 
     /** No feature of ours streams. */

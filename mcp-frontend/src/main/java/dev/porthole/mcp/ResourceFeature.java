@@ -1,4 +1,4 @@
-package dev.porthole.tools;
+package dev.porthole.mcp;
 
 import static dev.porthole.tools.JsonTrees.object;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -10,6 +10,8 @@ import dev.porthole.command.Refusal;
 import dev.porthole.gateway.Calls;
 import dev.porthole.policy.CollectionRules;
 import dev.porthole.policy.Role;
+import dev.porthole.tools.Catalogue;
+import dev.porthole.tools.JsonTrees;
 import io.modelcontextprotocol.modern.McpException;
 import io.modelcontextprotocol.modern.McpSchema.ErrorCodes;
 import io.modelcontextprotocol.modern.server.McpAsyncResponse;

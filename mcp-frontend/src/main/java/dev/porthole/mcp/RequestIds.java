@@ -1,4 +1,4 @@
-package dev.porthole.transport;
+package dev.porthole.mcp;
 
 import java.io.InputStream;
 import org.jspecify.annotations.Nullable;
@@ -10,7 +10,7 @@ import tools.jackson.core.StreamReadConstraints;
 import tools.jackson.core.StreamReadFeature;
 import tools.jackson.core.json.JsonFactory;
 
-final class RequestIds {
+public final class RequestIds {
     private static final int LONGEST_ID = Long.toString(Long.MIN_VALUE).length();
 
     private RequestIds() {}
@@ -23,7 +23,7 @@ final class RequestIds {
      * The id of a message that is refused whole, as far as it can be read. An error without it leaves the client
      * waiting, and many clients write the id last.
      */
-    static @Nullable Object find(InputStream message) {
+    public static @Nullable Object find(InputStream message) {
         try (JsonParser json = Skimming.FACTORY.createParser(ObjectReadContext.empty(), message)) {
             if (json.nextToken() != JsonToken.START_OBJECT) {
                 return null;

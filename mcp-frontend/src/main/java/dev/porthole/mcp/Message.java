@@ -1,25 +1,36 @@
-package dev.porthole.transport;
+package dev.porthole.mcp;
 
 import dev.porthole.ejson.Json;
 import dev.porthole.tools.JsonTrees;
-import io.modelcontextprotocol.modern.JsonRpc.JSONRPCRequest;
-import io.modelcontextprotocol.modern.JsonRpc.JSONRPCResponse;
 import io.modelcontextprotocol.modern.McpSchema.ErrorCodes;
+import io.modelcontextprotocol.modern.McpSchema.MetaKeys;
 import java.io.ByteArrayInputStream;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What a client's line or body turned out to be. */
-sealed interface Message {
-    record Request(JSONRPCRequest request) implements Message {}
+public sealed interface Message {
+    record Request(String method, Object id, @Nullable Object params) implements Message {
+        /** Whether it is of the revision that has no {@code initialize}. */
+        public boolean isModern() {
+            Map<String, Object> meta = meta();
+            return meta.containsKey(MetaKeys.PROTOCOL_VERSION)
+                    || meta.containsKey(MetaKeys.CLIENT_CAPABILITIES)
+                    || method.equals("server/discover");
+        }
+
+        Map<String, Object> meta() {
+            return JsonTrees.members(JsonTrees.members(params).get("_meta"));
+        }
+    }
 
     record Cancellation(Object requestId) implements Message {}
 
     /** Any other notification, or a response, though Porthole sends no requests. */
     record Ignored() implements Message {}
 
-    record Invalid(JSONRPCResponse reply) implements Message {}
+    record Invalid(Reply reply) implements Message {}
 
     static Message parse(byte[] json) {
         Object tree;
@@ -27,7 +38,7 @@ sealed interface Message {
             tree = Json.parse(json);
         } catch (Json.Malformed e) {
             Object id = RequestIds.find(new ByteArrayInputStream(json));
-            return new Invalid(Replies.error(id, ErrorCodes.PARSE_ERROR, "Parse error: " + e.getMessage()));
+            return new Invalid(Reply.error(id, ErrorCodes.PARSE_ERROR, "Parse error: " + e.getMessage(), null));
         }
         if (!(tree instanceof Map<?, ?> message)) {
             return invalid(null, tree instanceof List ? "batches are not supported" : "expected a JSON object");
@@ -42,7 +53,7 @@ sealed interface Message {
         }
         Object params = message.get("params");
         if (id != null) {
-            return new Request(new JSONRPCRequest(method, id, params));
+            return new Request(method, id, params);
         }
         if (message.containsKey("id")) {
             return invalid(null, "id must be a string or a 64-bit integer");
@@ -65,13 +76,12 @@ sealed interface Message {
 
     static Invalid noRoom(byte[] json) {
         return new Invalid(
-                Replies.error(
+                Reply.unavailable(
                         RequestIds.find(new ByteArrayInputStream(json)),
-                        ErrorCodes.INTERNAL_ERROR,
                         "Other calls are using the memory that this one needs. Retry in 5 seconds, with fewer or smaller calls at once"));
     }
 
     private static Invalid invalid(@Nullable Object id, String reason) {
-        return new Invalid(Replies.error(id, ErrorCodes.INVALID_REQUEST, "Invalid request: " + reason));
+        return new Invalid(Reply.refusal(id, "Invalid request: " + reason));
     }
 }

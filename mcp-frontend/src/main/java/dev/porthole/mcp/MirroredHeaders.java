@@ -1,13 +1,9 @@
-package dev.porthole.transport;
+package dev.porthole.mcp;
 
 import dev.porthole.command.Names;
 import dev.porthole.tools.JsonTrees;
-import io.modelcontextprotocol.modern.JsonRpc.JSONRPCRequest;
-import io.modelcontextprotocol.modern.JsonRpc.JSONRPCResponse;
-import io.modelcontextprotocol.modern.JsonRpc.JSONRPCResponse.JSONRPCError;
 import io.modelcontextprotocol.modern.McpSchema.ErrorCodes;
 import io.modelcontextprotocol.modern.McpSchema.MetaKeys;
-import io.modelcontextprotocol.modern.McpSchema.UnsupportedProtocolVersionData;
 import io.modelcontextprotocol.modern.server.transport.McpHeaderDecoder;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.util.AsciiString;
@@ -17,20 +13,20 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The headers that repeat parts of the body. A proxy may route or authorize by them, so they must tell the truth. */
-final class MirroredHeaders {
+public final class MirroredHeaders {
     private static final AsciiString VERSION = AsciiString.cached("MCP-Protocol-Version");
     private static final AsciiString METHOD = AsciiString.cached("Mcp-Method");
     private static final AsciiString NAME = AsciiString.cached("Mcp-Name");
 
     private MirroredHeaders() {}
 
-    static boolean claimModern(HttpHeaders headers, JSONRPCRequest request) {
+    public static boolean claimModern(HttpHeaders headers, Message.Request request) {
         return Dispatcher.MODERN_VERSION.equals(headers.get(VERSION))
                 && !request.method().equals("initialize");
     }
 
     /** The error to answer with, if any. Older clients need not send the headers, but may not send false ones. */
-    static @Nullable JSONRPCResponse check(HttpHeaders headers, JSONRPCRequest request, boolean modern) {
+    public static @Nullable Reply check(HttpHeaders headers, Message.Request request, boolean modern) {
         String version = headers.get(VERSION);
         if (!modern
                 && version != null
@@ -44,14 +40,14 @@ final class MirroredHeaders {
             case "resources/read" -> JsonTrees.members(request.params()).get("uri");
             default -> null;
         };
-        String fault = fault(headers, VERSION, Dispatcher.meta(request).get(MetaKeys.PROTOCOL_VERSION), modern);
+        String fault = fault(headers, VERSION, request.meta().get(MetaKeys.PROTOCOL_VERSION), modern);
         if (fault == null) {
             fault = fault(headers, METHOD, request.method(), modern);
         }
         if (fault == null) {
             fault = fault(headers, NAME, name, modern);
         }
-        return fault == null ? null : Replies.error(request.id(), ErrorCodes.HEADER_MISMATCH, fault);
+        return fault == null ? null : Reply.error(request.id(), ErrorCodes.HEADER_MISMATCH, fault, null);
     }
 
     private static @Nullable String fault(
@@ -67,14 +63,13 @@ final class MirroredHeaders {
         return inBody.equals(value) && !values.hasNext() ? null : "The " + header + " header does not match the body";
     }
 
-    private static JSONRPCResponse unsupported(JSONRPCRequest request, String version) {
+    private static Reply unsupported(Message.Request request, String version) {
         List<String> supported = new ArrayList<>(Dispatcher.LEGACY_VERSIONS);
         supported.add(0, Dispatcher.MODERN_VERSION);
-        return JSONRPCResponse.error(
+        return Reply.error(
                 request.id(),
-                new JSONRPCError(
-                        ErrorCodes.UNSUPPORTED_PROTOCOL_VERSION,
-                        "Unsupported protocol version",
-                        new UnsupportedProtocolVersionData(supported, Names.shorten(version))));
+                ErrorCodes.UNSUPPORTED_PROTOCOL_VERSION,
+                "Unsupported protocol version",
+                JsonTrees.object("supported", supported, "requested", Names.shorten(version)));
     }
 }
