@@ -13,6 +13,7 @@ import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 import tools.jackson.core.ObjectReadContext;
 import tools.jackson.core.StreamReadConstraints;
+import tools.jackson.core.StreamReadFeature;
 import tools.jackson.core.TokenStreamLocation;
 import tools.jackson.core.exc.JacksonIOException;
 import tools.jackson.core.exc.StreamReadException;
@@ -30,16 +31,19 @@ public final class Json {
     public static final int MAX_DEPTH = 200;
 
     private static final int MAX_STRING_LENGTH = 20_000_000;
+    private static final String DUPLICATE = "Duplicate Object property \"";
 
     // The older defaults escape surrogates, paired or not, and keep buffers by thread, not in one contended queue.
     private static final JsonFactory STRICT = JsonFactory.builder()
             .configureForJackson2()
+            .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
             .streamReadConstraints(StreamReadConstraints.builder()
                     .maxNestingDepth(MAX_DEPTH)
                     .maxStringLength(MAX_STRING_LENGTH)
                     .build())
             .build();
     private static final JsonFactory HANDWRITTEN = STRICT.rebuild()
+            .disable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
             .enable(
                     JsonReadFeature.ALLOW_JAVA_COMMENTS,
                     JsonReadFeature.ALLOW_YAML_COMMENTS,
@@ -67,11 +71,11 @@ public final class Json {
     }
 
     public static @Nullable Object parse(byte[] text) {
-        return parse(() -> STRICT.createParser(ObjectReadContext.empty(), text), Json::refuseDuplicate);
+        return parse(() -> STRICT.createParser(ObjectReadContext.empty(), text), parser -> {});
     }
 
     public static @Nullable Object parse(String text) {
-        return parse(() -> STRICT.createParser(ObjectReadContext.empty(), text), Json::refuseDuplicate);
+        return parse(() -> STRICT.createParser(ObjectReadContext.empty(), text), parser -> {});
     }
 
     /**
@@ -81,11 +85,6 @@ public final class Json {
      */
     public static @Nullable Object parseHandwritten(byte[] file, Consumer<JsonParser> onDuplicate) {
         return parse(() -> HANDWRITTEN.createParser(ObjectReadContext.empty(), file), onDuplicate);
-    }
-
-    private static void refuseDuplicate(JsonParser parser) {
-        String key = String.valueOf(parser.streamReadContext().currentName());
-        throw new Malformed(locate("Duplicate field '" + Names.shorten(key) + "'", parser.currentLocation()));
     }
 
     private static @Nullable Object parse(Supplier<JsonParser> source, Consumer<JsonParser> onDuplicate) {
@@ -163,6 +162,10 @@ public final class Json {
 
     /** Jackson's messages end in advice on its own settings, which is of no use to whoever wrote the text. */
     private static String reword(String message) {
+        if (message.startsWith(DUPLICATE)) {
+            return "Duplicate field '" + Names.shorten(message.substring(DUPLICATE.length(), message.length() - 1))
+                    + "'";
+        }
         return message.replaceAll(
                         "(?s), from `[^`]*`|:? \\(?(for \\w+ starting|not recognized as|consider|enable) .*", "")
                 .replaceFirst("require enabling `.*", "are not allowed")

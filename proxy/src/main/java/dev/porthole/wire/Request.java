@@ -2,14 +2,9 @@ package dev.porthole.wire;
 
 import dev.porthole.gate.Bounds;
 import java.util.Arrays;
-import java.util.Map;
-import org.bson.BsonArray;
 import org.bson.BsonBinaryWriter;
 import org.bson.BsonDocument;
-import org.bson.BsonInt32;
-import org.bson.BsonString;
-import org.bson.BsonValue;
-import org.bson.RawBsonDocument;
+import org.bson.BsonType;
 import org.bson.codecs.BsonDocumentCodec;
 import org.bson.codecs.EncoderContext;
 import org.bson.io.BasicOutputBuffer;
@@ -28,58 +23,16 @@ public final class Request {
         out.writeInt32(Frame.OP_MSG);
         out.writeInt32(0);
         out.writeByte(0);
-        open();
-        command.forEach(this::element);
-        element("$db", new BsonString(database));
+        CODEC.encode(new BsonBinaryWriter(out), command, CONTEXT);
+        // The document stays open for more fields.
+        out.truncateToPosition(out.getPosition() - 1);
+        name(BsonType.STRING, "$db");
+        out.writeString(database);
     }
 
-    /** The library looks up a codec for each value, so it is left only the rarer types. */
-    private void element(String name, BsonValue value) {
-        switch (value.getBsonType()) {
-            case DOCUMENT -> document(start(name, value).asDocument());
-            case ARRAY -> array(start(name, value).asArray());
-            case STRING -> out.writeString(start(name, value).asString().getValue());
-            case INT32 -> out.writeInt32(start(name, value).asInt32().getValue());
-            case INT64 -> out.writeInt64(start(name, value).asInt64().getValue());
-            case BOOLEAN -> out.writeByte(start(name, value).asBoolean().getValue() ? 1 : 0);
-            default -> with(fields(new BsonDocument(name, value)));
-        }
-    }
-
-    private BsonValue start(String name, BsonValue value) {
-        out.writeByte(value.getBsonType().getValue());
+    private void name(BsonType type, String name) {
+        out.writeByte(type.getValue());
         out.writeCString(name);
-        return value;
-    }
-
-    private void document(BsonDocument document) {
-        if (document instanceof RawBsonDocument raw) {
-            out.writeBytes(raw.getBackingArray(), raw.getByteOffset(), raw.getByteLength());
-            return;
-        }
-        int start = open();
-        for (Map.Entry<String, BsonValue> member : document.entrySet()) {
-            element(member.getKey(), member.getValue());
-        }
-        close(start);
-    }
-
-    private void array(BsonArray array) {
-        int start = open();
-        for (int i = 0; i < array.size(); i++) {
-            element(Integer.toString(i), array.get(i));
-        }
-        close(start);
-    }
-
-    private int open() {
-        out.writeInt32(0);
-        return out.getPosition() - Integer.BYTES;
-    }
-
-    private void close(int start) {
-        out.writeByte(0);
-        out.writeInt32(start, out.getPosition() - start);
     }
 
     /** Encodes fields once, for {@link #with} to add to many commands. */
@@ -95,16 +48,17 @@ public final class Request {
     }
 
     public Request withMaxTime(long milliseconds) {
-        element("maxTimeMS", new BsonInt32((int) Math.min(milliseconds, Integer.MAX_VALUE)));
+        name(BsonType.INT32, "maxTimeMS");
+        out.writeInt32((int) Math.min(milliseconds, Integer.MAX_VALUE));
         return this;
     }
 
     Frame toFrame(int requestId, Bounds bounds) {
-        close(Frame.BODY_OFFSET);
+        out.writeByte(0);
         int size = out.getPosition();
         out.writeInt32(0, size);
         out.writeInt32(4, requestId);
-
+        out.writeInt32(Frame.BODY_OFFSET, size - Frame.BODY_OFFSET);
         return new Frame(Arrays.copyOf(out.getInternalBuffer(), size), bounds);
     }
 }
