@@ -1,6 +1,5 @@
 package dev.porthole.audit;
 
-import java.io.ByteArrayOutputStream;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 
@@ -29,9 +28,9 @@ final class DirectLog implements AuditLog {
     private synchronized boolean flush(Batch batch) {
         if (batch == waiting && batch.lines.size() > 0) {
             waiting = new Batch();
-            batch.written = writer.write(batch.lines.toByteArray());
+            batch.writeTo(writer);
         }
-        return batch.written;
+        return batch.written.getNow(false);
     }
 
     @Override
@@ -43,10 +42,5 @@ final class DirectLog implements AuditLog {
     public synchronized void close() {
         flush(waiting);
         writer.close();
-    }
-
-    private static final class Batch {
-        final ByteArrayOutputStream lines = new ByteArrayOutputStream();
-        boolean written;
     }
 }

@@ -3,7 +3,6 @@ package dev.porthole.audit;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.netty.util.concurrent.DefaultThreadFactory;
-import java.io.ByteArrayOutputStream;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,17 +38,26 @@ final class QueuedLog implements AuditLog {
     @Override
     public CompletableFuture<Boolean> write(AuditLine line, Executor soon) {
         byte[] bytes = line.toBytes();
+        Batch batch;
         synchronized (this) {
             if (stalled || thread.isShutdown() || waiting.lines.size() > MAX_WAITING_BYTES) {
                 return CompletableFuture.completedFuture(false);
             }
             waiting.lines.writeBytes(bytes);
-            if (!draining) {
-                draining = true;
-                progressAt = System.nanoTime();
-                thread.execute(this::drain);
+            batch = waiting;
+            if (draining) {
+                return batch.written;
             }
-            return waiting.written;
+        }
+        soon.execute(this::wake);
+        return batch.written;
+    }
+
+    private synchronized void wake() {
+        if (!draining && waiting.lines.size() > 0) {
+            draining = true;
+            progressAt = System.nanoTime();
+            thread.execute(this::drain);
         }
     }
 
@@ -67,7 +75,7 @@ final class QueuedLog implements AuditLog {
                 writing = batch;
                 waiting = new Batch();
             }
-            batch.written.complete(writer.write(batch.lines.toByteArray()));
+            batch.writeTo(writer);
         }
     }
 
@@ -95,6 +103,7 @@ final class QueuedLog implements AuditLog {
     @Override
     public void close() {
         synchronized (this) {
+            wake();
             thread.shutdown();
         }
         try {
@@ -104,10 +113,5 @@ final class QueuedLog implements AuditLog {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
-    }
-
-    private static final class Batch {
-        final ByteArrayOutputStream lines = new ByteArrayOutputStream();
-        final CompletableFuture<Boolean> written = new CompletableFuture<>();
     }
 }

@@ -87,6 +87,21 @@ class AuditLogTest {
     }
 
     @Test
+    void theQueueWritesARoundAtOnceEvenIfItIsClosedBeforeTheRoundEnds() {
+        List<byte[]> writes = new ArrayList<>();
+        List<Runnable> round = new ArrayList<>();
+        AuditLog log = new QueuedLog(new LineWriter(writes::add), Duration.ofMinutes(1));
+        List<CompletableFuture<Boolean>> lines = List.of(log.write(line(), round::add), log.write(line(), round::add));
+        assertThat(lines).noneMatch(CompletableFuture::isDone);
+
+        log.close();
+        round.forEach(Runnable::run);
+
+        assertThat(lines).extracting(CompletableFuture::join).containsOnly(true);
+        assertThat(writes).hasSize(1);
+    }
+
+    @Test
     void theQueueConfirmsEveryLineOfManyThreads() {
         try (AuditLog log = new QueuedLog(new LineWriter(written::write), Duration.ofMinutes(1))) {
             List<CompletableFuture<Boolean>> writes = IntStream.range(0, 5000)
