@@ -71,7 +71,7 @@ public final class Pem {
         return plain instanceof PEMKeyPair pair ? pair.getPrivateKeyInfo() : PrivateKeyInfo.getInstance(plain);
     }
 
-    /** At least one block whose label ends so, each without its indentation. */
+    /** At least one block whose label ends so, unindented: Bouncy Castle finds no indented end line. */
     private static List<String> blocks(byte[] file, String label) {
         List<String> blocks = Pattern.compile("(?s)-----BEGIN ([A-Z0-9 ]*" + label + ")-----.*?-----END \\1-----")
                 .matcher(new String(file, ISO_8859_1))
