@@ -20,6 +20,10 @@ public final class FieldPaths {
         return path.startsWith(parent) && (path.length() == parent.length() || path.charAt(parent.length()) == '.');
     }
 
+    public static boolean isBeneath(String path, String parent) {
+        return path.length() > parent.length() && covers(parent, path);
+    }
+
     public static boolean covered(Collection<String> parents, String path) {
         for (int end = path.length(); end > 0 && !parents.isEmpty(); end = path.lastIndexOf('.', end - 1)) {
             if (parents.contains(path.substring(0, end))) {

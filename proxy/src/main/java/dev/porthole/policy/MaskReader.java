@@ -51,7 +51,7 @@ final class MaskReader {
                 node.mistake("A role cannot change a mask that \"databases\" sets, since that could show more."
                         + " To show less, leave the field out of the role's allowedFields.");
             } else {
-                masks.keySet().removeIf(masked -> PolicyPaths.isBeneath(masked, path));
+                masks.keySet().removeIf(masked -> FieldPaths.isBeneath(masked, path));
                 masks.put(path, mask);
             }
         });

@@ -37,10 +37,6 @@ public final class PolicyPaths {
         return parts.length > MAX_PARTS ? "A field path can have at most " + MAX_PARTS + " parts." : null;
     }
 
-    public static boolean isBeneath(String path, String parent) {
-        return path.length() > parent.length() && FieldPaths.covers(parent, path);
-    }
-
     /** One of these that the path lies beneath. */
     static @Nullable String parentIn(Collection<String> paths, String path) {
         for (int dot = path.indexOf('.'); dot >= 0; dot = path.indexOf('.', dot + 1)) {
@@ -54,7 +50,7 @@ public final class PolicyPaths {
     /** One of these that lies beneath the path. */
     static @Nullable String childIn(Collection<String> paths, String path) {
         for (String candidate : paths) {
-            if (isBeneath(candidate, path)) {
+            if (FieldPaths.isBeneath(candidate, path)) {
                 return candidate;
             }
         }
@@ -79,7 +75,9 @@ public final class PolicyPaths {
             if (FieldPaths.covered(bounds, path)) {
                 shared.add(path);
             } else {
-                bounds.stream().filter(bound -> isBeneath(bound, path)).forEach(shared::add);
+                bounds.stream()
+                        .filter(bound -> FieldPaths.isBeneath(bound, path))
+                        .forEach(shared::add);
             }
         }
         return shared;

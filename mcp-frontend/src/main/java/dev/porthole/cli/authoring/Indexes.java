@@ -1,7 +1,6 @@
 package dev.porthole.cli.authoring;
 
 import dev.porthole.command.FieldPaths;
-import dev.porthole.policy.PolicyPaths;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -27,7 +26,7 @@ record Indexes(List<BsonDocument> specifications) {
     boolean reachInto(String path) {
         return specifications.stream()
                 .flatMap(index -> index.getDocument("key").entrySet().stream())
-                .anyMatch(key -> PolicyPaths.isBeneath(key.getKey(), path)
+                .anyMatch(key -> FieldPaths.isBeneath(key.getKey(), path)
                         || (key.getKey().equals(path)
                                 && key.getValue().isString()
                                 && !key.getValue().equals(HASHED)));
