@@ -57,7 +57,8 @@ record ExpressionWriter(Operands operands) {
             BsonArray tests = new BsonArray();
             for (BsonValue argument : arguments) {
                 Doubt within = name.equals("$not") ? doubt.negated() : doubt;
-                tests.add(test(argument, within, at.key(name).index(tests.size())));
+                tests.add(new ExpressionWriter(operands.under(name))
+                        .test(argument, within, at.key(name).index(tests.size())));
             }
             return doc(name, tests);
         }
@@ -133,7 +134,7 @@ record ExpressionWriter(Operands operands) {
         return switch (key) {
             case "$cond", "$switch", "branches" -> value(part, doubt, outcome, at);
             case "then", "else", "default" -> doubt == null ? value(part, null, outcome, at) : test(part, doubt, at);
-            default -> value(part, null, outcome, at);
+            default -> new ExpressionWriter(operands.under(key)).value(part, null, outcome, at);
         };
     }
 

@@ -41,7 +41,7 @@ record FilterWriter(Operands operands) {
             for (BsonValue branch : branches) {
                 written.add(
                         branch instanceof BsonDocument inner
-                                ? filter(inner, prefix, within, at.index(written.size()))
+                                ? under(key).filter(inner, prefix, within, at.index(written.size()))
                                 : branch);
             }
             return doc(key, written);
@@ -55,6 +55,10 @@ record FilterWriter(Operands operands) {
         String path = prefix + key;
         FieldTest test = isOperators(value) ? operators(value.asDocument(), path, at) : plainValue(value, path, at);
         return test.onField(key, doubt);
+    }
+
+    private FilterWriter under(String key) {
+        return new FilterWriter(operands.under(key));
     }
 
     /** Under {@code $elemMatch}, MongoDB takes whatever follows such a key as a plain value. */
@@ -103,7 +107,9 @@ record FilterWriter(Operands operands) {
             return all(operand instanceof BsonArray items ? items : List.of(operand), path, at);
         } else if (name.equals("$not") && (isOperators(operand) || operand.isRegularExpression())) {
             return new Not(
-                    operand instanceof BsonDocument inner ? operators(inner, path, at) : plainValue(operand, path, at));
+                    operand instanceof BsonDocument inner
+                            ? under(name).operators(inner, path, at)
+                            : under(name).plainValue(operand, path, at));
         } else if (name.equals("$elemMatch") && operand instanceof BsonDocument body) {
             FieldTest exact = elementMatch(body, path, at);
             return operands.collated() && testsElementItself(body) && Bson.hasKey(body, Claim.KEY)

@@ -19,12 +19,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param claimed gives the values of a claim
  * @param collated whether the collection may hold unlike texts to be equal
+ * @param negated whether the values stand beneath an odd number of {@code $not} and {@code $nor}
  * @param seen is told of each use of a field
  */
 record Operands(
         Map<String, FieldType> types,
         Function<Claim, List<BsonValue>> claimed,
         boolean collated,
+        boolean negated,
         Consumer<Condition> seen) {
 
     /**
@@ -101,15 +103,20 @@ record Operands(
     }
 
     Operands withoutBytes() {
-        return new Operands(types, claimed, false, seen);
+        return new Operands(types, claimed, false, negated, seen);
+    }
+
+    /** For what stands beneath this key. */
+    Operands under(String key) {
+        return key.equals("$not") || key.equals("$nor") ? new Operands(types, claimed, collated, !negated, seen) : this;
     }
 
     void note(@Nullable String path, String operator, @Nullable BsonValue value, @Nullable Claim claim) {
         if (path != null) {
             seen.accept(
                     claim == null
-                            ? new Condition(path, operator, value, null, null)
-                            : new Condition(path, operator, null, claim.name().name(), claim.type()));
+                            ? new Condition(path, operator, value, null, null, negated)
+                            : new Condition(path, operator, null, claim.name().name(), claim.type(), negated));
         }
     }
 }

@@ -43,7 +43,7 @@ public final class RequiredFilter implements Scope {
     /** Throws a Refusal for a misplaced claim, or a value that contradicts the types. */
     public static RequiredFilter read(BsonDocument written, Map<String, FieldType> types, Location at) {
         Set<Condition> conditions = new LinkedHashSet<>();
-        Operands operands = new Operands(types, claim -> List.of(ANY_CLAIM), true, conditions::add);
+        Operands operands = new Operands(types, claim -> List.of(ANY_CLAIM), true, false, conditions::add);
         BsonDocument sample = new FilterWriter(operands).filter(written, "", Doubt.FAILS, at);
         Clause clause = new Clause(written, types, Bson.hasKey(written, Claim.KEY) ? null : sample);
         return new RequiredFilter(List.of(clause), written, List.copyOf(conditions));
@@ -99,7 +99,8 @@ public final class RequiredFilter implements Scope {
     private BsonDocument write(Map<String, ?> claims, boolean collated) {
         List<BsonDocument> filters = new ArrayList<>(clauses.size());
         for (Clause clause : clauses) {
-            Operands operands = new Operands(clause.types, claim -> claim.values(claims), collated, condition -> {});
+            Operands operands =
+                    new Operands(clause.types, claim -> claim.values(claims), collated, false, condition -> {});
             filters.add(
                     clause.fixed == null
                             ? new FilterWriter(operands).filter(clause.written, "", Doubt.FAILS, ANYWHERE)

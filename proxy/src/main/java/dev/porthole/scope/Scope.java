@@ -18,13 +18,15 @@ public interface Scope {
      *
      * @param value null where the value is a claim's, or there is none
      * @param claimType null also for a claim of no declared type
+     * @param negated whether it stands beneath an odd number of {@code $not} and {@code $nor}
      */
     record Condition(
             String path,
             String operator,
             @Nullable BsonValue value,
             @Nullable String claim,
-            @Nullable FieldType claimType) {
+            @Nullable FieldType claimType,
+            boolean negated) {
         /** The stored values that a negation takes its value to mean. */
         public List<BsonValue> spellings() {
             return value == null ? List.of() : Spellings.all(value);

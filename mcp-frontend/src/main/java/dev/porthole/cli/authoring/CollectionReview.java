@@ -12,7 +12,6 @@ import dev.porthole.policy.CollectionRules;
 import dev.porthole.policy.Mask;
 import dev.porthole.policy.Policy;
 import dev.porthole.policy.Role;
-import dev.porthole.scope.Scope;
 import dev.porthole.scope.Scope.Condition;
 import java.util.Collections;
 import java.util.EnumSet;
@@ -79,7 +78,7 @@ final class CollectionReview {
         CollectionRules ceiling = policy.ceiling().collections().get(namespace);
         if (ceiling != null) {
             checkFields(ceiling);
-            ceiling.scope().conditions().forEach(condition -> checkCondition(condition, ceiling.scope()));
+            ceiling.scope().conditions().forEach(this::checkCondition);
         }
         for (Role role : policy.roles()) {
             CollectionRules rules = role.collections().get(namespace);
@@ -169,7 +168,7 @@ final class CollectionReview {
     private void checkScope(CollectionRules rules, String audience) {
         boolean sound = true;
         for (Condition condition : rules.scope().conditions()) {
-            sound &= checkCondition(condition, rules.scope());
+            sound &= checkCondition(condition);
         }
         boolean fixed = rules.scope().claims().isEmpty();
         if (sound
@@ -181,7 +180,7 @@ final class CollectionReview {
         ScopeHints.report(sample, scopeKeys(rules), audience, findings);
     }
 
-    private boolean checkCondition(Condition condition, Scope scope) {
+    private boolean checkCondition(Condition condition) {
         String path = condition.path();
         if (!checkExists(path, "missing-scope-key", ", so its test in requiredFilter hides nothing, or everything.")) {
             return false;
@@ -202,8 +201,7 @@ final class CollectionReview {
         boolean numeric = compared == FieldType.NUMBER || SampledField.NUMBERS.contains(compared);
         Set<FieldType> matching = compared == null ? UNTYPED_CLAIM : numeric ? SampledField.NUMBERS : Set.of(compared);
         boolean isSpelled = compared == null
-                && (!Set.of("$eq", "$in", "$all").contains(condition.operator())
-                        || negates(scope.written(), condition, false));
+                && (!Set.of("$eq", "$in", "$all").contains(condition.operator()) || condition.negated());
         if (field.types().stream().anyMatch(type -> matching.contains(type) || (isSpelled && SPELLED.contains(type)))
                 || hidesAnotherSpelling(condition, field)
                 || (compared != null && isStoredAnywhere(path, numeric ? FieldType.NUMBER : compared))) {
@@ -216,22 +214,6 @@ final class CollectionReview {
                         + (compared == null ? "a claim of no type" : compared.label()) + ", but it holds "
                         + labels(field.types()) + ", so the test hides nothing, or everything.");
         return false;
-    }
-
-    /** Whether the condition's claim stands beneath a negation. */
-    private static boolean negates(BsonValue part, Condition condition, boolean negated) {
-        if (part instanceof BsonDocument document) {
-            return document.entrySet().stream()
-                    .anyMatch(entry -> entry.getKey().equals("$claim")
-                            ? negated
-                                    && entry.getValue() instanceof BsonString name
-                                    && name.getValue().equals(condition.claim())
-                            : negates(
-                                    entry.getValue(),
-                                    condition,
-                                    negated != Set.of("$not", "$nor").contains(entry.getKey())));
-        }
-        return part.isArray() && part.asArray().stream().anyMatch(item -> negates(item, condition, negated));
     }
 
     private static boolean hidesAnotherSpelling(Condition condition, SampledField field) {
