@@ -45,8 +45,7 @@ record RewriteSection(Rig rig) {
         List<Call> byHand = rig.driver.calls(inputs);
         List<Profiler.Query> rewrittenQueries = profile(rig.porthole.calls(inputs), toPorthole);
         List<Profiler.Query> handQueries = profile(byHand, meter.connections().get(0));
-        List<Call> rewritten =
-                rewrittenQueries.stream().map(query -> replay(query.command())).toList();
+        List<Call> rewritten = rewrittenQueries.stream().map(this::replay).toList();
 
         List<Measurement> both = Meter.inTurns(
                 List.of(new Meter.Entrant(meter, rewritten), new Meter.Entrant(meter, byHand)), rig.options.window());
@@ -63,7 +62,7 @@ record RewriteSection(Rig rig) {
         try (Profiler profiler = new Profiler(rig.database, Rig.READER)) {
             calls.forEach(call -> call.make(connection));
             List<Profiler.Query> queries = profiler.newQueries();
-            if (queries.stream().filter(query -> !isQuestion(query.command())).count() != calls.size()) {
+            if (queries.stream().filter(query -> !query.isQuestion()).count() != calls.size()) {
                 throw new IllegalStateException(
                         calls.size() + " calls became " + queries.size() + " commands, which cannot be replayed");
             }
@@ -72,17 +71,14 @@ record RewriteSection(Rig rig) {
     }
 
     /** Porthole's answer to this command has been checked, so each replay must give MongoDB's same rows again. */
-    private Call replay(BsonDocument command) {
+    private Call replay(Profiler.Query query) {
+        BsonDocument command = query.command();
         BsonDocument first = rig.database.runCommand(command, BsonDocument.class);
         return PlainDriver.call(command, reply -> {
-            if (!isQuestion(command) && !Input.rowsOf(reply).equals(Input.rowsOf(first))) {
+            if (!query.isQuestion() && !Input.rowsOf(reply).equals(Input.rowsOf(first))) {
                 throw new IllegalStateException("other rows than before for " + command);
             }
         });
-    }
-
-    private static boolean isQuestion(BsonDocument command) {
-        return command.containsKey("explain");
     }
 
     private static double examined(List<Profiler.Query> queries) {

@@ -19,7 +19,19 @@ public final class Profiler implements AutoCloseable {
     private int seen;
 
     /** A query without its session and routing fields, and how many index keys and documents it examined. */
-    public record Query(BsonDocument command, long examined) {}
+    public record Query(BsonDocument command, long examined) {
+        /** Whether it asks the planner, and reads no rows. */
+        public boolean isQuestion() {
+            return command.isDocument("explain");
+        }
+
+        /** A question with a filter belongs to one call. One without asks about an index, for many. */
+        private boolean isHousekeeping() {
+            return isQuestion()
+                    ? !command.getDocument("explain").containsKey("filter")
+                    : HOUSEKEEPING.contains(command.getFirstKey());
+        }
+    }
 
     public Profiler(MongoDatabase database, String user) {
         this.database = database;
@@ -38,15 +50,8 @@ public final class Profiler implements AutoCloseable {
         seen += entries.size();
         return entries.stream()
                 .map(Profiler::query)
-                .filter(query -> !isHousekeeping(query.command()))
+                .filter(query -> !query.isHousekeeping())
                 .toList();
-    }
-
-    /** An explain with a filter belongs to one call. One without asks about an index, for many. */
-    private static boolean isHousekeeping(BsonDocument command) {
-        return HOUSEKEEPING.contains(command.getFirstKey())
-                || (command.isDocument("explain")
-                        && !command.getDocument("explain").containsKey("filter"));
     }
 
     private static Query query(BsonDocument entry) {
