@@ -53,14 +53,16 @@ final class Report {
     }
 
     /** Runs one part of the benchmark. If it fails, that is reported and the rest goes on. */
-    void attempt(String what, Runnable part) {
+    boolean attempt(String what, Runnable part) {
         try {
             part.run();
+            return true;
         } catch (RuntimeException e) {
             Throwable cause = e instanceof CompletionException && e.getCause() != null ? e.getCause() : e;
             String failure = what + ": " + (cause instanceof IllegalStateException ? cause.getMessage() : cause);
             System.err.println("Failed: " + failure);
             failures.add(failure);
+            return false;
         }
     }
 

@@ -5,6 +5,7 @@ import dev.porthole.demo.bench.contenders.Setup;
 import dev.porthole.demo.bench.loads.Load;
 import dev.porthole.demo.bench.traffic.Call;
 import java.util.List;
+import java.util.Map;
 import java.util.function.IntFunction;
 
 /** Ten times the filter, pipeline, page or policy. */
@@ -58,18 +59,23 @@ record ScalingSection(Rig rig) {
     }
 
     private void policy(Table table) {
-        List<Start> starts =
-                Start.inTurns(List.of(launch(POLICY_SIZE), launch(POLICY_SIZE * FACTOR)), rig.options.launches());
-        Start from = starts.get(0);
-        Start to = starts.get(1);
-        Rows rows = new Rows(table, rig.report, "policy of " + POLICY_SIZE, "policy of " + POLICY_SIZE * FACTOR);
+        Start.Launch small = launch(POLICY_SIZE);
+        Start.Launch large = launch(POLICY_SIZE * FACTOR);
+        Map<String, Start> starts = Start.inTurns(List.of(small, large), rig);
+        Start from = starts.get(small.name());
+        Start to = starts.get(large.name());
+        if (from == null || to == null) {
+            return;
+        }
+        Rows rows = new Rows(table, rig.report, small.name(), large.name());
         rows.add("launch to first answer, ms", from.millis(), to.millis());
         rows.add("RSS after it, MiB", from.residentMiB(), to.residentMiB());
     }
 
     private Start.Launch launch(int policySize) {
         Call first = rig.calls(rig.porthole, rig.loads.named(Load.ONE)).get(0);
-        return new Start.Launch(() -> rig.porthole.start(Setup.STDIO, List.of(), policySize), first);
+        return new Start.Launch(
+                "policy of " + policySize, () -> rig.porthole.start(Setup.STDIO, List.of(), policySize), first);
     }
 
     private record Rows(Table table, Report report, String from, String to) {

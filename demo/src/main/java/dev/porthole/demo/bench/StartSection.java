@@ -1,11 +1,9 @@
 package dev.porthole.demo.bench;
 
-import dev.porthole.demo.bench.contenders.Contender;
 import dev.porthole.demo.bench.contenders.McpMongodb;
 import dev.porthole.demo.bench.contenders.PortholeServer;
 import dev.porthole.demo.bench.contenders.Setup;
 import dev.porthole.demo.bench.loads.Load;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -14,24 +12,15 @@ record StartSection(Rig rig) {
     void run() {
         List<Load> one = rig.ready(List.of(Load.ONE));
         Table table = new Table("Start on stdio", "Server", "Launch to first answer, ms", "RSS after it, MiB");
-        Map<String, Start> starts = new HashMap<>();
-        List<Contender> contenders = rig.contenders.stream()
+        List<Start.Launch> launches = rig.contenders.stream()
                 .filter(contender -> contender.offers(Setup.STDIO))
+                .map(contender -> new Start.Launch(
+                        contender.name(),
+                        () -> contender.start(Setup.STDIO, one),
+                        rig.calls(contender, one.get(0)).get(0)))
                 .toList();
-        List<Start> medians = Start.inTurns(
-                contenders.stream()
-                        .map(contender -> new Start.Launch(
-                                () -> contender.start(Setup.STDIO, one),
-                                rig.calls(contender, one.get(0)).get(0)))
-                        .toList(),
-                rig.options.launches());
-        for (int n = 0; n < contenders.size(); n++) {
-            starts.put(contenders.get(n).name(), medians.get(n));
-            table.row(
-                    contenders.get(n).name(),
-                    medians.get(n).millis(),
-                    medians.get(n).residentMiB());
-        }
+        Map<String, Start> starts = Start.inTurns(launches, rig);
+        starts.forEach((name, start) -> table.row(name, start.millis(), start.residentMiB()));
         rig.report.print(table);
         Start ours = starts.get(PortholeServer.NAME);
         Start theirs = starts.get(McpMongodb.NAME);
