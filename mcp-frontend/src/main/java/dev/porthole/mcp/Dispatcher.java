@@ -56,13 +56,7 @@ public final class Dispatcher {
         Disposable call = server.handle(
                         new CallContext(access, loop), new JSONRPCRequest(request.method(), request.id(), params))
                 .subscribe(answer -> reply.trySuccess(translate(unwrap(answer), modern)), reply::tryFailure);
-        return reply.isDone()
-                ? reply
-                : reply.addListener(done -> {
-                    if (done.isCancelled()) {
-                        call.dispose();
-                    }
-                });
+        return reply.addListener(done -> call.dispose());
     }
 
     /** Null where the SDK's server is to answer. */
