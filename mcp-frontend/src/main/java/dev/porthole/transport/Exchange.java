@@ -16,6 +16,7 @@ import static io.netty.handler.codec.http.HttpVersion.HTTP_1_1;
 import dev.porthole.gateway.Access;
 import dev.porthole.gateway.Admission;
 import dev.porthole.gateway.Denial;
+import dev.porthole.mcp.Message;
 import dev.porthole.memory.Holding;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
@@ -114,7 +115,8 @@ final class Exchange {
     }
 
     private void publishMetadata(String origin) {
-        byte[] metadata = endpoint.gateway().resourceMetadata(origin).orElse(null);
+        byte[] metadata =
+                endpoint.gateway().admissions().resourceMetadata(origin).orElse(null);
         if (metadata == null) {
             refuse(NOT_FOUND, "This server has no OAuth issuer");
         } else if (hasMethod(HttpMethod.GET)) {
@@ -129,6 +131,7 @@ final class Exchange {
             return;
         }
         Future<Admission> admission = endpoint.gateway()
+                .admissions()
                 .admit(
                         credentials.isEmpty() ? null : credentials.get(0),
                         endpoint.scheme() + headers.get(HttpHeaderNames.HOST),
