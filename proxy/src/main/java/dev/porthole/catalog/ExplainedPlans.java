@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.bson.BsonArray;
 import org.bson.BsonBoolean;
 import org.bson.BsonDocument;
@@ -142,11 +143,16 @@ public final class ExplainedPlans {
     }
 
     private static BsonDocument indexOf(BsonDocument scan) {
-        BsonDocument keys = scan.getDocument("keyPattern");
-        // A wildcard index is shown with the path that it serves.
-        if (keys.remove("$_path") != null) {
-            keys.put("$**", Bson.ONE);
-        }
+        // A wildcard is shown as $_path, then the path that it serves in this plan, which the bounds of $_path name.
+        String served = scan.getDocument("indexBounds", new BsonDocument()).getArray("$_path", new BsonArray()).stream()
+                .map(bound -> bound.asString().getValue())
+                .collect(Collectors.joining());
+        BsonDocument keys = new BsonDocument();
+        scan.getDocument("keyPattern").forEach((path, direction) -> {
+            if (!keys.containsKey("$**") || !served.contains('"' + path + '"')) {
+                keys.put(path.equals("$_path") ? "$**" : path, direction);
+            }
+        });
         BsonDocument index = doc("key", keys).append("name", scan.get("indexName", Bson.ZERO));
         boolean isWhole =
                 BsonBoolean.FALSE.equals(scan.get("isSparse")) && BsonBoolean.FALSE.equals(scan.get("isPartial"));

@@ -188,6 +188,17 @@ class FirstPageTest {
     }
 
     @Test
+    void aSimpleWildcardIndexLeavesEveryNameToJoinBy() {
+        scene.expose("c", open("k"), "{k: 1}", "{}").index("c", "{'$**': 1}");
+
+        assertThat(scene.aggregate(
+                        "c",
+                        "{$lookup: {from: 'c', localField: 'k', foreignField: 'k', as: 'j'}}",
+                        "{$project: {_id: 0, n: {$size: '$j'}}}"))
+                .isEqualTo(expected("{n: 1}", "{n: 1}"));
+    }
+
+    @Test
     void noIndexChangesWhatMatchesAMissingValue() {
         scene.expose("c", open("items"), "{items: [{sku: 'a'}]}", "{items: [{qty: 1}]}", "{items: []}");
         List<String> filters = List.of("{'items.0.sku': null}", "{'items.sku': {$gte: {$minKey: 1}}}");

@@ -604,6 +604,8 @@ class GrowthTest extends SceneTestBase {
                 "{$set: {text: {$concat: ['$text', '.']}}}, ".repeat(100) + "{$limit: 1}",
                 "{$unwind: '$tags'}, {$unwind: '$lists'}, {$unwind: '$items'}, {$unwind: '$items.parts'}, {$unwind: '$items.parts.codes'}, {$count: 'n'}",
                 set(reduce(range(100), "0", "['$$value']")) + ", {$count: 'n'}",
+                "{$lookup: {from: 'orders', pipeline: [{$match: {n: 3}}], as: 'j'}}, {$facet: {all: [{$project: {'j.tags': 1}}]}}, "
+                        + set(reduce("'$all'", "[]", "['$$value', '$$this.j']")),
                 "{$set: {'items.share': {$sum: '$items.qty'}}}, ".repeat(10) + "{$unwind: '$items'}",
                 "{$match: {$jsonSchema: {required: ['n'], properties: {text: {pattern: '^[a-z]+( .+)*$'}}}}}",
                 grid + "{$match: {$jsonSchema: {properties: {d: {minimum: 300}}}}}, {$count: 'n'}",

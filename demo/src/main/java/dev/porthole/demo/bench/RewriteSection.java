@@ -62,7 +62,7 @@ record RewriteSection(Rig rig) {
         try (Profiler profiler = new Profiler(rig.database, Rig.READER)) {
             calls.forEach(call -> call.make(connection));
             List<Profiler.Query> queries = profiler.newQueries();
-            if (queries.stream().filter(query -> !query.isQuestion()).count() != calls.size()) {
+            if (queries.stream().filter(query -> !query.isQuestion()).count() < calls.size()) {
                 throw new IllegalStateException(
                         calls.size() + " calls became " + queries.size() + " commands, which cannot be replayed");
             }

@@ -168,7 +168,7 @@ final class Extent {
     static Extent list(List<Extent> items) {
         Extent any = OperatorGrowth.any(items);
         Amount count = Amount.of(items.size());
-        return any.other == null && !any.length.isZero()
+        return items.stream().anyMatch(item -> item.other == null && !item.length.isZero())
                 ? opaqueList(items.stream().map(Extent::size).reduce(Amount.ZERO, Amount::plus), count, any)
                 : array(count, any);
     }
