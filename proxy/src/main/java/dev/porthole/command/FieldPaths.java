@@ -72,4 +72,8 @@ public final class FieldPaths {
         }
         return false;
     }
+
+    public static boolean shareARoot(Collection<String> paths) {
+        return paths.stream().map(FieldPaths::root).distinct().count() < paths.size();
+    }
 }

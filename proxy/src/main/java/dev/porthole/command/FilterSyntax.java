@@ -1,5 +1,6 @@
 package dev.porthole.command;
 
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -55,6 +56,23 @@ public final class FilterSyntax {
         return (condition != null && test.test(condition))
                 || (filter.get("$and") instanceof BsonArray all
                         && all.stream().anyMatch(part -> anyCondition(part.asDocument(), path, test)));
+    }
+
+    /** Every distinct test that could bound a scan by the path, each as one operator with its operand. */
+    public static Set<BsonDocument> testsOn(BsonDocument filter, String path) {
+        Set<BsonDocument> tests = new HashSet<>();
+        filter.forEach((key, value) -> {
+            if (key.equals("$and") || key.equals("$or")) {
+                value.asArray().forEach(branch -> tests.addAll(testsOn(branch.asDocument(), path)));
+            } else if (key.equals("$nor")
+                    && !testsOn(Bson.doc("$or", value), path).isEmpty()) {
+                tests.add(Bson.doc(key, value));
+            } else if (FieldPaths.covers(key, path)) {
+                (hasOperators(value) ? value.asDocument() : Bson.doc("$eq", value))
+                        .forEach((name, operand) -> tests.add(Bson.doc(name, operand)));
+            }
+        });
+        return tests;
     }
 
     /** Whether a field's condition holds only where the field has a value other than null. */

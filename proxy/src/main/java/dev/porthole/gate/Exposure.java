@@ -83,10 +83,17 @@ public record Exposure(CallerView caller, CollectionFacts facts, ScanFaults faul
                 || isBounded(first, filter);
     }
 
-    /** A key that the scope pins is the same in every row. Hidden elements of an array have null keys, which a bound leaves out. */
+    /**
+     * A key that the scope pins is the same in every row. Hidden elements of an array have null keys, which a bound leaves
+     * out. Of several tests on a key that holds arrays, MongoDB may bound the scan by any one.
+     */
     private boolean isBounded(String path, BsonDocument filter) {
-        return FilterSyntax.pins(caller.scope(), path)
-                || (view().showsWhole(path) && FilterSyntax.anyCondition(filter, path, FilterSyntax::needsAValue));
+        BsonDocument both = Bson.call("$and", caller.scope(), filter);
+        Set<BsonDocument> tests = FilterSyntax.testsOn(both, path);
+        return view().showsWhole(path)
+                ? FilterSyntax.anyCondition(both, path, FilterSyntax::needsAValue)
+                        && tests.stream().allMatch(FilterSyntax::needsAValue)
+                : FilterSyntax.pins(caller.scope(), path) && tests.size() == 1;
     }
 
     /** Why a {@code $graphLookup} cannot search it, if so. Neither a projection nor a barrier can come before that search. */

@@ -2,6 +2,7 @@ package dev.porthole.gate;
 
 import static dev.porthole.command.Bson.doc;
 
+import dev.porthole.catalog.CollectionFacts;
 import dev.porthole.command.Bson;
 import dev.porthole.command.FieldPaths;
 import dev.porthole.command.FilterSyntax;
@@ -9,6 +10,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.bson.BsonArray;
 import org.bson.BsonBoolean;
@@ -17,8 +19,9 @@ import org.bson.BsonString;
 import org.bson.BsonValue;
 
 /**
- * An index holds null for a missing field, so a read from an index alone cannot tell the two apart. Hidden data has a part
- * in whether MongoDB reads so. Where that could show, a condition that no index can serve makes it fetch the documents.
+ * An index holds null for a missing field, so a read from an index alone cannot tell the two apart, and it gives fields in
+ * the index's order. Hidden data has a part in whether MongoDB reads so.
+ * Where that could show, a condition that no index can serve makes it fetch the documents.
  */
 public final class MissingFields {
     /** It holds for every document. */
@@ -41,33 +44,38 @@ public final class MissingFields {
     private MissingFields() {}
 
     /**
-     * Whether an index may hold all that the read needs, with a key that some row could lack.
+     * Whether an index may hold all that the read needs, with several keys or one that some row could lack.
      *
      * @param filter the caller's conditions on the stored document
      * @param paths those that the read passes on
      * @param stages the names of its stages, from which MongoDB may work out that fewer are needed
      */
     public static boolean mayShow(Exposure read, BsonDocument filter, Collection<String> paths, Stream<String> stages) {
-        if (paths.isEmpty()
-                || read.facts().maybeSeries()
-                || read.scansAll()
-                || (read.facts().isCollection() && FilterSyntax.pins(filter, Bson.ID))) {
+        CollectionFacts facts = read.facts();
+        if (paths.isEmpty() || facts.maybeSeries() || read.scansAll()) {
             return false;
         }
-        boolean mayNarrow = !read.facts().isCollection()
-                || !stages.filter(name -> !PASS_ALL_FIELDS.contains(name))
-                        .toList()
-                        .equals(List.of("$project"));
-        return read.facts().indexes().stream()
-                .anyMatch(index -> (mayNarrow
-                                || paths.stream()
-                                        .allMatch(path ->
-                                                path.equals(Bson.ID) || FieldPaths.overlaps(index.paths(), path)))
-                        && index.paths().stream()
-                                .anyMatch(key -> !key.equals(Bson.ID)
-                                        && (!read.facts().isCollection() || FieldPaths.overlaps(paths, key))
-                                        && !FilterSyntax.anyCondition(filter, key, FilterSyntax::needsAValue)
-                                        && !FilterSyntax.pins(read.caller().scope(), key)));
+        Predicate<String> mayLack = key -> !key.equals(Bson.ID)
+                && !FilterSyntax.anyCondition(filter, key, FilterSyntax::needsAValue)
+                && !FilterSyntax.pins(read.caller().scope(), key);
+        if (!facts.knowsAllIndexes()) {
+            // A partial index stays unseen, and a view may give any key another name.
+            return !facts.isCollection() || paths.size() > 1 || paths.stream().anyMatch(mayLack);
+        }
+        boolean mayNarrow =
+                !stages.filter(name -> !PASS_ALL_FIELDS.contains(name)).toList().equals(List.of("$project"));
+        return facts.indexes().stream().anyMatch(index -> {
+            List<String> passedOn = index.paths().stream()
+                    .filter(key -> FieldPaths.overlaps(paths, key))
+                    .toList();
+            boolean holdsAll =
+                    paths.stream().allMatch(path -> path.equals(Bson.ID) || FieldPaths.overlaps(index.paths(), path));
+            boolean lacksId =
+                    FilterSyntax.pins(filter, Bson.ID) && !index.paths().contains(Bson.ID);
+            return !lacksId
+                    && (mayNarrow || holdsAll)
+                    && (passedOn.size() > 1 || passedOn.stream().anyMatch(mayLack));
+        });
     }
 
     /** The paths of a {@code $group} or a {@code $count} on stored documents, but for those where missing counts as null. */

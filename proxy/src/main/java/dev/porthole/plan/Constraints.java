@@ -5,8 +5,10 @@ import dev.porthole.command.FilterSyntax;
 import dev.porthole.hazard.Patterns;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import org.bson.BsonArray;
@@ -48,10 +50,23 @@ final class Constraints {
     private final List<List<Constraints>> alternatives = new ArrayList<>();
 
     private final Map<String, Integer> mentions = new HashMap<>();
+    private final Set<BsonDocument> equalities = new HashSet<>();
+    private final Set<String> scoped = new HashSet<>();
 
-    /** How many conditions name the path. */
-    int mentions(String path) {
-        return mentions.getOrDefault(path, 0);
+    /** Whether at most one condition names the path. Of several on an array, MongoDB may bound a scan by any one. */
+    boolean boundsOneWay(String path) {
+        return on(path) != Bound.SCATTERED && mentions.getOrDefault(path, 0) <= 1;
+    }
+
+    /** The paths that the caller's conditions name, and the scope does not. */
+    List<String> callersPaths() {
+        return bounds.keySet().stream().filter(path -> !scoped.contains(path)).toList();
+    }
+
+    /** Before any other condition. */
+    void addScope(BsonDocument scope) {
+        add(scope);
+        scoped.addAll(bounds.keySet());
     }
 
     Bound on(String path) {
@@ -173,12 +188,12 @@ final class Constraints {
 
     private void addField(String path, BsonValue condition) {
         if (!FilterSyntax.hasOperators(condition)) {
-            add(path, ofValue(condition));
+            addEquality(path, condition);
             return;
         }
         condition.asDocument().forEach((name, operand) -> {
             switch (name) {
-                case "$eq" -> add(path, ofValue(operand));
+                case "$eq" -> addEquality(path, operand);
                 case "$in" -> add(path, ofValues(operand.asArray()));
                 case "$regex" -> add(path, ofPattern(condition));
                 case "$gt", "$gte", "$lt", "$lte", "$all", "$geoWithin", "$geoIntersects" -> add(path, Bound.RANGE);
@@ -194,6 +209,13 @@ final class Constraints {
                 default -> add(path, Bound.LOOSE);
             }
         });
+    }
+
+    /** A caller often repeats what the scope says. */
+    private void addEquality(String path, BsonValue value) {
+        if (equalities.add(Bson.doc(path, value))) {
+            add(path, ofValue(value));
+        }
     }
 
     private static Bound ofValues(BsonArray values) {

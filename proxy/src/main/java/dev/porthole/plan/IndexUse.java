@@ -55,9 +55,14 @@ record IndexUse(CollectionFacts facts, Constraints constraints) {
         return true;
     }
 
-    /** Whether a plain scan gives the order, arrays or not: it meets each row first at the element that a sort would take. */
+    /**
+     * Whether a plain scan gives the order, arrays or not: it meets each row first at the element that a sort would take.
+     * That fails for keys beneath one array, of which a scan bounds only one.
+     */
     boolean scansInOrder(Index index, BsonDocument sort) {
         return gives(index, sort)
+                && scansOneWay(index)
+                && !FieldPaths.shareARoot(index.paths())
                 && direction(index.keys(), sort.getFirstKey()) == direction(sort, sort.getFirstKey())
                 && index.paths().stream()
                         .takeWhile(path -> !sort.containsKey(path))
@@ -86,12 +91,16 @@ record IndexUse(CollectionFacts facts, Constraints constraints) {
 
     /** Whether another index can search by a field that this one cannot, so that only MongoDB can pick. */
     boolean hasRival(Index chosen) {
+        List<String> narrowed = chosen.paths().subList(0, narrowedKeys(chosen));
+        // A partial or a spatial index stays unseen where indexes cannot be listed.
+        if (!facts.knowsAllIndexes() && !narrowed.containsAll(constraints.callersPaths())) {
+            return true;
+        }
         for (Index other : facts.indexes()) {
             for (String path : other.paths()) {
                 Bound bound = constraints.on(path);
-                boolean searched = bound.narrows()
-                        && chosen.paths().subList(0, narrowedKeys(chosen)).contains(path);
-                if (path.endsWith(WILDCARD) || (bound.compareTo(Bound.SCATTERED) <= 0 && !searched)) {
+                boolean isNoBetter = narrowed.contains(path) || (other == chosen && bound == Bound.LOOSE);
+                if (path.endsWith(WILDCARD) || (bound != Bound.FREE && !isNoBetter)) {
                     return true;
                 }
                 if (!bound.isPoints()) {
@@ -104,9 +113,7 @@ record IndexUse(CollectionFacts facts, Constraints constraints) {
 
     /** With two conditions on a key that holds arrays, or with alternatives, MongoDB can scan one index in several orders. */
     boolean scansOneWay(Index index) {
-        return index.paths().stream()
-                .allMatch(path -> constraints.on(path) == Bound.POINT
-                        || (constraints.on(path) != Bound.SCATTERED && constraints.mentions(path) <= 1));
+        return index.paths().stream().allMatch(constraints::boundsOneWay);
     }
 
     /** Whether the planner can search by any value of the path. */

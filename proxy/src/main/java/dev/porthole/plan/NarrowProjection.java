@@ -42,6 +42,13 @@ final class NarrowProjection {
             // A sort that stayed behind settles its ties by _id.
             fields.add(Bson.ID);
         }
+        // A rule may have added a sort by a field that the caller never named.
+        stages.stream()
+                .filter(Stage.Sort.class::isInstance)
+                .limit(1)
+                .flatMap(sort -> ((Stage.Sort) sort).keys().keySet().stream())
+                .filter(read.view().readable::contains)
+                .forEach(fields::add);
         // An empty projection would keep everything.
         return plan.withProjected(
                 fields.isEmpty() ? Set.of(read.view().rules.readable().getFirst()) : fields);

@@ -41,8 +41,10 @@ public record OwnCommands(long maxTimeMs) {
     /** The candidate plans name the indexes that start with these paths, also to an account that can list nothing. */
     public GuardedCommand explainSearch(Namespace namespace, Collection<String> paths) {
         BsonDocument filter = new BsonDocument();
-        // Nothing lies in this range, so MongoDB's trial of the plans ends at once.
-        paths.forEach(path -> filter.put(path, doc("$gte", new BsonTimestamp(Integer.MAX_VALUE, 0))));
+        // Nothing has these values, so MongoDB's trial of the plans ends at once. A range would miss a hashed index.
+        BsonDocument unheardOf =
+                Bson.call("$in", new BsonTimestamp(Integer.MAX_VALUE, 0), new BsonTimestamp(Integer.MAX_VALUE, 1));
+        paths.forEach(path -> filter.put(path, unheardOf));
         return explain(namespace, doc("find", text(namespace.collection())).append("filter", filter));
     }
 

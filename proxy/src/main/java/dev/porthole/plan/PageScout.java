@@ -58,10 +58,10 @@ final class PageScout {
         return plan.withStages(cut).splitBy(condition, at + 2);
     }
 
-    /** As many of the sort's first keys as an index gives. */
+    /** As many of the sort's first keys as an index gives. Two beneath one array could match in different elements. */
     private static BsonDocument servedStart(BsonDocument sort, IndexUse indexes) {
         BsonDocument keys = sort.clone();
-        while (!keys.isEmpty() && !indexes.givesOrder(keys)) {
+        while (!keys.isEmpty() && (!indexes.givesOrder(keys) || FieldPaths.shareARoot(keys.keySet()))) {
             keys.remove(List.copyOf(keys.keySet()).getLast());
         }
         return keys;

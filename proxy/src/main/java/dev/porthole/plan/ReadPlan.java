@@ -85,7 +85,7 @@ record ReadPlan(
     Constraints constraints() {
         Constraints constraints = new Constraints();
         if (!exposure().scansAll()) {
-            constraints.add(exposure().caller().scope());
+            constraints.addScope(exposure().caller().scope());
             filters.forEach(constraints::add);
             String joinedBy = site.joinedBy();
             if (joinedBy != null) {

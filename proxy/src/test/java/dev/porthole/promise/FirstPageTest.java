@@ -8,6 +8,7 @@ import static dev.porthole.promise.Scene.open;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import com.mongodb.client.model.IndexOptions;
 import dev.porthole.command.Bson;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -16,7 +17,9 @@ import org.bson.BsonValue;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A page costs about what it holds, and its order shows nothing hidden, for an account that has only {@code find} too. */
 @ParameterizedClass
@@ -58,11 +61,7 @@ class FirstPageTest {
                         "filter: {status: 'done', user: {$lt: 20}}",
                         "filter: {$or: [{status: 'open'}, {user: 7}]}"))
                 .allSatisfy(arguments -> {
-                    int examined = scene.profile(() -> scene.call(FIND, "c", arguments + ", limit: 20")).stream()
-                            .mapToInt(operation -> operation
-                                    .getNumber("docsExamined", Bson.ZERO)
-                                    .intValue())
-                            .sum();
+                    int examined = examined(arguments);
                     List<BsonValue> paged = Answer.follow(
                                     0, 6, skip -> scene.call(FIND, "c", arguments + ", limit: 17, skip: " + skip))
                             .rows();
@@ -185,6 +184,126 @@ class FirstPageTest {
                 .forEach(_ -> assertThat(scene.count("c", "{owner: 7}")).isOne());
 
         assertThat(scene.count("c", "{owner: null}")).isEqualTo(5);
+    }
+
+    @Test
+    void aCoveredReadShowsNeitherANullNorTheOrderOfItsKeys() {
+        scene.expose("c", ofAcme("_id", "a", "b"), "{_id: 1, tenant: 'acme'}", "{_id: 2, tenant: 'acme', b: 1, a: 1}")
+                .index("c", "{tenant: 1, _id: 1, a: 1, b: 1}");
+
+        assertThat(scene.rows(FIND, "c", "filter: {_id: 1}, projection: {a: 1}"))
+                .isEqualTo(expected("{_id: 1}"));
+        assertThat(scene.call(FIND, "c", "filter: {a: 1, b: 1}")
+                        .rows()
+                        .getFirst()
+                        .asDocument()
+                        .keySet())
+                .containsExactly("_id", "b", "a");
+    }
+
+    @Test
+    void aPartialIndexDoesNotTakeAMissingFieldForNull() {
+        scene.expose("c", open("email", "note"), "{email: 'me'}");
+        scene.collection("c")
+                .createIndex(
+                        BsonDocument.parse("{email: 1, note: 1}"),
+                        new IndexOptions().partialFilterExpression(BsonDocument.parse("{email: {$gt: ''}}")));
+
+        assertThat(scene.aggregate("c", "{$match: {email: 'me'}}", "{$group: {_id: {$type: '$note'}}}"))
+                .isEqualTo(expected("{_id: 'missing'}"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", ", sort: {at: 1}"})
+    void aSecondTestOnAHiddenArrayRanksNothing(String sort) {
+        String scope = ", requiredFilter: {$and: [{groups: 'staff'}, {groups: {$in: ['eng', 'hr']}}]}";
+        List<String> teams = List.of(", 'eng'", ", 'hr'");
+        scene.expose(
+                        "c",
+                        open("_id", "at") + scope,
+                        200,
+                        i -> "{_id: %d, at: %1$d, groups: ['staff'%s]}".formatted(i, i < 4 ? teams.get(i % 2) : ""))
+                .index("c", "{groups: 1, at: 1}");
+
+        assertThat(scene.rows(FIND, "c", "projection: {_id: 1}" + sort))
+                .isEqualTo(expected("{_id: 0}", "{_id: 1}", "{_id: 2}", "{_id: 3}"));
+    }
+
+    @Test
+    void aSecondTestOnAnArrayLeavesASortWhole() {
+        List<String> colours = List.of(", 'red'", ", 'blue'");
+        scene.expose(
+                        "c",
+                        open("tags", "price"),
+                        200,
+                        i -> "{price: %d, tags: ['sale'%s]}".formatted(i, i < 3 ? colours.get(i % 2) : ""))
+                .index("c", "{tags: 1, price: 1}");
+        String filter = "filter: {$and: [{tags: 'sale'}, {tags: {$in: ['red', 'blue']}}]}";
+
+        assertThat(scene.rows(FIND, "c", filter + ", sort: {price: 1}, projection: {price: 1}"))
+                .isEqualTo(expected("{price: 0}", "{price: 1}", "{price: 2}"));
+    }
+
+    @Test
+    void aSortBeneathAnArrayTakesEveryElement() {
+        scene.expose(
+                        "c",
+                        open("_id", "attrs"),
+                        "{_id: 1, attrs: [{k: 'size', v: 5}, {k: 'w', v: 1}]}",
+                        "{_id: 2, attrs: [{k: 'size', v: 3}]}")
+                .index("c", "{'attrs.k': 1, 'attrs.v': 1}");
+
+        assertThat(scene.rows(FIND, "c", "filter: {'attrs.k': 'size'}, sort: {'attrs.v': 1}, projection: {_id: 1}"))
+                .isEqualTo(expected("{_id: 1}", "{_id: 2}"));
+    }
+
+    @Test
+    void pagesOfATimeSeriesHoldEachRowOnceWithoutItsTime() {
+        scene.database().runCommand(BsonDocument.parse("{create: 'c', timeseries: {timeField: 'at'}}"));
+        scene.expose("c", open("at", "n"));
+        scene.collection("c")
+                .insertMany(IntStream.range(0, 100)
+                        .mapToObj(i -> BsonDocument.parse("{at: {$date: %d}, n: %d}".formatted(i * 1000, i * 37 % 100)))
+                        .toList());
+
+        assertThat(Answer.follow(0, 20, skip -> scene.call(FIND, "c", "projection: {n: 1}, limit: 10, skip: " + skip))
+                        .rows())
+                .hasSize(100)
+                .doesNotHaveDuplicates();
+    }
+
+    @Test
+    void aHashedIndexServesAnEquality() {
+        scene.expose("c", open("ref") + ", requireIndex: true", "{ref: 'r5'}").index("c", "{ref: 'hashed'}");
+
+        assertThat(scene.rows(FIND, "c", "filter: {ref: 'r5'}")).hasSize(1);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"{status: {$ne: 'done'}}", "{error: {$exists: true}}", "{email: 'e7', live: true}"})
+    void anIndexOfTheScopeKeepsNoBetterOneFromAFilter(String filter) {
+        String row = "{tenant: 'acme', email: 'e%d', live: true, %s}";
+        scene.expose(
+                        "c",
+                        ofAcme("_id", "status", "error", "email", "live"),
+                        ROWS,
+                        i -> row.formatted(i, i % 500 == 0 ? "status: 'open', error: 1" : "status: 'done'"))
+                .index("c", "{tenant: 1}")
+                .index("c", "{tenant: 1, status: 1}");
+        scene.collection("c").createIndex(BsonDocument.parse("{error: 1}"), new IndexOptions().sparse(true));
+        scene.collection("c")
+                .createIndex(
+                        BsonDocument.parse("{email: 1}"),
+                        new IndexOptions().partialFilterExpression(BsonDocument.parse("{live: true}")));
+
+        assertThat(examined("filter: " + filter)).isLessThan(ROWS / 20);
+    }
+
+    private int examined(String arguments) {
+        return scene.profile(() -> scene.call(FIND, "c", arguments + ", limit: 20")).stream()
+                .mapToInt(operation ->
+                        operation.getNumber("docsExamined", Bson.ZERO).intValue())
+                .sum();
     }
 
     @Test
