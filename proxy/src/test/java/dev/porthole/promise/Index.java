@@ -20,6 +20,8 @@ record Index(String name, String keys, String option) {
         boolean isSeries = storage == Storage.TIME_SERIES;
         if (!isSeries && dice.percent(5)) {
             return new Index(name, "{'$**': 1}", "");
+        } else if (!isSeries && dice.percent(5)) {
+            return new Index(name, "{'items.sku': 1, 'items.qty': 1}", "");
         }
         String keys = dice.of(
                         "X",
