@@ -99,7 +99,7 @@ record IndexUse(CollectionFacts facts, Constraints constraints) {
         for (Index other : facts.indexes()) {
             for (String path : other.paths()) {
                 Bound bound = constraints.on(path);
-                boolean isNoBetter = narrowed.contains(path) || (other == chosen && bound == Bound.LOOSE);
+                boolean isNoBetter = narrowed.contains(path) || (other.equals(chosen) && bound == Bound.LOOSE);
                 if (path.endsWith(WILDCARD) || (bound != Bound.FREE && !isNoBetter)) {
                     return true;
                 }
