@@ -107,7 +107,7 @@ final class CommandRun extends DefaultPromise<Void> implements Pool.Borrower, Co
         } else {
             // A server that overran its maxTimeMS may be cut off, and another may have taken its place.
             calls.topology().checkAllSoon();
-            fail(Failures.timeout());
+            fail(timeout());
         }
     }
 
@@ -149,7 +149,7 @@ final class CommandRun extends DefaultPromise<Void> implements Pool.Borrower, Co
         long remaining = deadlineNanos - System.nanoTime();
         if (isDone() || remaining <= 0) {
             returnLease();
-            fail(Failures.timeout());
+            fail(timeout());
             return;
         }
         long usable = remaining - Math.min(remaining / 10, MAX_MARGIN_NANOS + chosen.roundTripNanos());
@@ -262,7 +262,7 @@ final class CommandRun extends DefaultPromise<Void> implements Pool.Borrower, Co
             chosen.server().complain("cannot take reads for now: " + error.summary());
             retryRead();
         } else {
-            fail(error.isTimeout() ? Failures.timeout() : error.toServerError());
+            fail(error.isTimeout() ? timeout() : error.toServerError());
         }
     }
 
@@ -297,6 +297,11 @@ final class CommandRun extends DefaultPromise<Void> implements Pool.Borrower, Co
         } else {
             retryOnce();
         }
+    }
+
+    /** {@code mongos} waits for a lost shard until the deadline, and then reports only that. */
+    private CallFailure timeout() {
+        return lostAConnection ? Failures.interrupted() : Failures.timeout();
     }
 
     /** The query itself may be what ends each server that it reaches. */

@@ -75,19 +75,24 @@ public final class FilterSyntax {
         return tests;
     }
 
-    /** Whether a field's condition holds only where the field has a value other than null. */
+    /** Whether a field's condition holds only where the field has a value other than null, and a scan for it meets no null key. */
     public static boolean needsAValue(BsonValue condition) {
         if (!hasOperators(condition)) {
-            return !matchesMissing(condition);
+            return isAValue(condition);
         }
         return condition.asDocument().entrySet().stream().anyMatch(test -> switch (test.getKey()) {
-            case "$eq", "$gt", "$gte", "$lt", "$lte", "$regex" -> !matchesMissing(test.getValue());
-            case "$in" -> test.getValue().asArray().stream().noneMatch(FilterSyntax::matchesMissing);
+            case "$eq", "$gt", "$gte", "$lt", "$lte", "$regex" -> isAValue(test.getValue());
+            case "$in" -> test.getValue().asArray().stream().allMatch(FilterSyntax::isAValue);
             default -> false;
         });
     }
 
+    /** The bounds of a scan for an array take in its first element, or every key. */
+    private static boolean isAValue(BsonValue value) {
+        return !matchesMissing(value) && !value.isArray();
+    }
+
     private static boolean isOneKey(BsonValue value) {
-        return !matchesMissing(value) && !value.isArray() && !value.isRegularExpression();
+        return isAValue(value) && !value.isRegularExpression();
     }
 }

@@ -47,6 +47,10 @@ final class IndexOrder {
         if (best != null && !indexes.hasRival(best)) {
             return inOrderOf(best, plan);
         }
+        // Hidden data has a part in the pick, and must have none in the row that an error names.
+        if (plan.site().planner().server.fixErrors()) {
+            return null;
+        }
         BsonDocument pick = plan.site().planner().server.plannersPick();
         if (pick == null && (best != null || (!indexes.facts().knowsAllIndexes() && gainsByNaturalOrder(plan)))) {
             return plan.sentFor(Purpose.PICK, null);

@@ -27,7 +27,9 @@ final class Masks {
     /** Labels and dots after the first {@code @} that follows a name, up to a top-level domain. It never backtracks. */
     private static final BsonString DOMAIN =
             text("(?<=[^\\s@]@)(?:[\\p{L}\\p{M}\\p{N}-]{1,63}+\\.(?=[\\p{L}\\p{N}])){1,8}+"
-                    + "(?:xn--[a-z\\d-]{1,59}+|[\\p{L}\\p{M}]{2,63}+)(?![\\p{N}_@-]|\\p{L}|\\.[\\p{L}\\p{N}])");
+                    + "(?:xn--[a-z\\d-]{1,59}+|[\\p{L}\\p{M}]{2,63}+)(?![\\p{N}_@-]|\\p{L}|\\.[\\p{L}\\p{N}])"
+                    // A quoted name may hold an @ of its own.
+                    + "(?![^\"]{0,64}+\"@)");
 
     private Masks() {}
 

@@ -20,7 +20,7 @@ public record ErrorReply(BsonDocument document) {
     private static final Set<Integer> ROLE_CHANGE = Set.of(189, 10058, 10107, 11602, 13435, 13436);
 
     /** A connection from mongos to a shard that broke. */
-    private static final Set<Integer> SHARD_LOST = Set.of(6, 89, 9001);
+    private static final Set<Integer> SHARD_LOST = Set.of(6, 89, 384, 9001);
 
     /** A host that mongos could not find or choose, a majority that is not known yet, or a wait that gave up. */
     private static final Set<Integer> TRANSIENT = Set.of(7, 133, 134, 262);

@@ -232,7 +232,7 @@ class StandaloneIT {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"closeConnection: true", "errorCode: 6"})
+    @ValueSource(strings = {"closeConnection: true", "errorCode: 6", "errorCode: 384"})
     void aReadThatLosesAConnectionIsSentOnlyOnceMore(String fault) {
         try (PoolClient client = connect("")) {
             server.failNext(1, "aggregate", fault);
@@ -240,6 +240,17 @@ class StandaloneIT {
 
             server.failNext(2, "aggregate", fault);
             assertThat(client.failureOf(readAll("few"), AMPLE)).hasMessageContaining("broke twice");
+        }
+    }
+
+    @Test
+    void aDeadlineThatPassesAfterALostShardIsNotBlamedOnTheQuery() {
+        try (PoolClient client = connect("")) {
+            server.failNext(1, "aggregate", "errorCode: 6");
+
+            assertThat(client.failureOf(slow("many", 1000), Duration.ofSeconds(1))
+                            .kind())
+                    .isEqualTo(Kind.UNAVAILABLE);
         }
     }
 

@@ -120,6 +120,7 @@ class CallerViewTest extends SceneTestBase {
             emailDomain | 'bo@x.xn--p1ai/HIDDEN'       | 'x.xn--p1ai'
             emailDomain | 'bo@x.test-HIDDEN'           | null
             emailDomain | 'bo@x.test.5550100'          | null
+            emailDomain | '"a@HIDDEN.name"@x.test'     | 'x.test'
             emailDomain | 'p@ssword'                   | null
             emailDomain | '@first.last'                | null
             """)

@@ -229,6 +229,32 @@ class FirstPageTest {
                 .isEqualTo(expected("{_id: 0}", "{_id: 1}", "{_id: 2}", "{_id: 3}"));
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"{$in: [[1], [2], [null]]}", "{$lt: [5]}", "{$gte: []}"})
+    void anArrayToCompareWithLetsNoHiddenElementRank(String test) {
+        scene.expose("c", open("_id", "it.k"), "{_id: 1, it: [{k: [1]}]}", "{_id: 2, it: ['secret', {k: [2]}]}")
+                .index("c", "{'it.k': 1}");
+
+        assertThat(scene.rows(FIND, "c", "filter: {'it.k': " + test + "}, projection: {_id: 1}"))
+                .isEqualTo(expected("{_id: 1}", "{_id: 2}"));
+    }
+
+    @Test
+    void theChoiceOfIndexDoesNotChooseTheRowThatAnErrorNames() {
+        scene.expose("c", ofAcme("a", "b"), "{tenant: 'acme', a: 2, b: 'x'}", "{tenant: 'acme', a: 1, b: 'y'}")
+                .index("c", "{a: 1}")
+                .index("c", "{tenant: 1}");
+        IntStream.range(0, 5)
+                .forEach(_ -> scene.collection("c").insertOne(BsonDocument.parse("{tenant: 'acme', a: 9}")));
+        String failing = "filter: {a: {$in: [1, 2]}, $expr: {$toInt: '$b'}}";
+        Reply before = scene.call(FIND, "c", failing);
+
+        IntStream.range(0, 50).forEach(_ -> scene.collection("c").insertOne(BsonDocument.parse("{a: 1}")));
+
+        assertThat(before.toString()).contains("Failed to parse number");
+        assertThat(scene.call(FIND, "c", failing)).isEqualTo(before);
+    }
+
     @Test
     void aSecondTestOnAnArrayLeavesASortWhole() {
         List<String> colours = List.of(", 'red'", ", 'blue'");

@@ -94,6 +94,8 @@ class GrowthTest extends SceneTestBase {
                 set(range(100_000)) + ", {$set: {'a.x': " + dear + "}}",
                 set(range(100_000)) + ", {$project: {a: {x: " + dear + "}}}",
                 set("{b: " + map(range(300), range(300)) + "}") + ", {$set: {'a.b.x': " + dear + "}}",
+                "{$project: {s: " + doubled(20) + ", a: [{$getField: {field: 'k', input: {$arrayToObject: [[['k', "
+                        + nested(map(range(2), "X"), 14, "{}") + "]]]}}}]}}, {$set: {'a.x': '$s'}}",
                 objects + ", {$redact: {$cond: [" + dear + ", '$$DESCEND', '$$PRUNE']}}",
                 set("{tags: " + range(100_000) + "}") + ", {$redact: {$cond: [" + map("'$tags'", "{$in: [-1, '$tags']}")
                         + ", '$$DESCEND', '$$PRUNE']}}",

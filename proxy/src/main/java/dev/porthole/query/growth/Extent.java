@@ -486,13 +486,11 @@ final class Extent {
             return with(paths);
         }
         Extent any = this;
-        Amount count = length;
-        for (Extent level = item; level != null; level = level.item) {
+        Amount count = Amount.ONE;
+        for (Extent level = this; level != null; level = level.item) {
             any = any.or(level);
-            count = count.times(level.length.max(Amount.ONE));
-        }
-        if (other == null && item == null && length.made() > 1) {
-            count = count.max(values());
+            boolean hidesLevels = level.other == null && level.item == null && level.length.made() > 1;
+            count = count.times(level.length.max(hidesLevels ? level.values() : Amount.ONE));
         }
         Extent object = any.with(paths);
         boolean holdsArrays =
