@@ -29,10 +29,14 @@ public final class Barrier {
     /** MongoDB moves stages into the unpacking of a time series, and a sample there passes over the scope. */
     private boolean unpacks;
 
+    /** A filter that joins the scan of a hinted index can change its bounds, and so its order. */
+    private boolean followsHint;
+
     /** At the head of a branch of {@code $facet}, out of which nothing is moved. */
     Barrier() {}
 
-    Barrier(Exposure read, boolean projects) {
+    Barrier(Exposure read, boolean projects, boolean followsHint) {
+        this.followsHint = followsHint;
         reachable.add(read);
         parts = read.view().parts;
         unpacks = projects && read.facts().maybeSeries();
@@ -54,6 +58,7 @@ public final class Barrier {
             reachable.clear();
             parts = PartlyVisible.NONE;
             unpacks = false;
+            followsHint = false;
             return;
         }
         require(
@@ -62,6 +67,7 @@ public final class Barrier {
                         || stage.equals("$unwind"),
                 "barrier missing");
         if (stage.equals("$match")) {
+            require(!followsHint, "a filter that may join a hinted scan");
             BsonDocument filter = body.asDocument();
             require(
                     reachable.stream()

@@ -24,6 +24,10 @@ import org.jspecify.annotations.Nullable;
 public record Exposure(CallerView caller, CollectionFacts facts, ScanFaults faults, boolean unspread) {
     public static final String NATURAL = "$natural";
 
+    public static boolean namesAnIndex(@Nullable BsonDocument hint) {
+        return hint != null && !hint.containsKey(NATURAL);
+    }
+
     public CollectionView view() {
         return caller.view();
     }

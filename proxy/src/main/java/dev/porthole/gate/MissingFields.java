@@ -3,6 +3,7 @@ package dev.porthole.gate;
 import static dev.porthole.command.Bson.doc;
 
 import dev.porthole.catalog.CollectionFacts;
+import dev.porthole.catalog.Index;
 import dev.porthole.command.Bson;
 import dev.porthole.command.FieldPaths;
 import dev.porthole.command.FilterSyntax;
@@ -58,8 +59,8 @@ public final class MissingFields {
         Predicate<String> mayLack = key -> !key.equals(Bson.ID)
                 && !FilterSyntax.anyCondition(filter, key, FilterSyntax::needsAValue)
                 && !FilterSyntax.pins(read.caller().scope(), key);
-        if (!facts.knowsAllIndexes()) {
-            // A partial index stays unseen, and a view may give any key another name.
+        if (!facts.knowsAllIndexes() || facts.indexes().stream().anyMatch(Index::isWildcard)) {
+            // A partial index stays unseen, a wildcard has any key, and a view may give any key another name.
             return !facts.isCollection() || paths.size() > 1 || paths.stream().anyMatch(mayLack);
         }
         boolean mayNarrow =

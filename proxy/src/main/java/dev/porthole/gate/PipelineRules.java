@@ -80,7 +80,9 @@ final class PipelineRules {
                 && projected.contains(Bson.ID)
                 && exposure.view().showsWhole(Bson.ID);
         PipelineRules rules = new PipelineRules(
-                bounds, new Barrier(exposure, projects), new Order(stored.settlesOrder(), hasId, bounds.isCollated()));
+                bounds,
+                new Barrier(exposure, projects, stored.followsHint()),
+                new Order(stored.settlesOrder(), hasId, bounds.isCollated()));
         if (projects) {
             if (projected.stream().anyMatch(exposure.view()::isMasked)) {
                 requireNext(stages, exposure.view().masks, "masks missing");

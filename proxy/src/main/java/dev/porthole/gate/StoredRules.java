@@ -82,6 +82,10 @@ final class StoredRules {
                 || (exposure.hasStoredIds() && (sortKeys.contains(ID) || FilterSyntax.pins(conditions, ID)));
     }
 
+    boolean followsHint() {
+        return Exposure.namesAnIndex(hint);
+    }
+
     boolean isScout() {
         return !scoutedKeys.isEmpty();
     }

@@ -67,8 +67,12 @@ final class IndexOrder {
     private static List<Index> hintable(ReadPlan plan, IndexUse indexes) {
         BsonDocument filter = Bson.all(plan.filters());
         boolean isRepeated = plan.neededBy(plan.stages()) == Stage.Order.FIXED;
+        // A barrier will keep these from a hinted scan.
+        Constraints later = new Constraints();
+        plan.movableByMongoDb().forEach(later::add);
         return indexes.facts().indexes().stream()
                 .filter(index -> index.complete()
+                        && index.paths().stream().allMatch(path -> later.on(path) == Constraints.Bound.FREE)
                         && indexes.narrowedKeys(index) > 0
                         && (!isRepeated || indexes.scansOneWay(index))
                         && plan.exposure().allowsHint(index.keys(), filter, false))

@@ -1,5 +1,6 @@
 package dev.porthole.plan;
 
+import dev.porthole.gate.Exposure;
 import dev.porthole.query.Stage;
 import java.util.stream.Stream;
 
@@ -12,6 +13,9 @@ final class LateBarrier {
                         plan.site().outside().stream(),
                         Stage.conditions(plan.stages()).map(Stage.Condition::filter))
                 .anyMatch(plan.exposure().faults()::affectLater);
-        return meetsFault || !plan.mayMoveAhead() ? plan : plan.withLateBarrier();
+        // A filter that joins a hinted scan can change its bounds, and so its order.
+        boolean meetsHint = Exposure.namesAnIndex(plan.order().hint())
+                && Stage.conditions(plan.stages()).findAny().isPresent();
+        return meetsFault || meetsHint || !plan.mayMoveAhead() ? plan : plan.withLateBarrier();
     }
 }

@@ -28,8 +28,8 @@ final class Masks {
     private static final BsonString DOMAIN =
             text("(?<=[^\\s@]@)(?:[\\p{L}\\p{M}\\p{N}-]{1,63}+\\.(?=[\\p{L}\\p{N}])){1,8}+"
                     + "(?:xn--[a-z\\d-]{1,59}+|[\\p{L}\\p{M}]{2,63}+)(?![\\p{N}_@-]|\\p{L}|\\.[\\p{L}\\p{N}])"
-                    // A quoted name may hold an @ of its own.
-                    + "(?![^\"]{0,64}+\"@)");
+                    // A name may hold an @ of its own: quoted, escaped or in a comment.
+                    + "(?![^\\s,;<>@]{0,64}+@|[^\")]{0,64}+[\")]@)");
 
     private Masks() {}
 

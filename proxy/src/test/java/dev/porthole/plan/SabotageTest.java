@@ -88,13 +88,21 @@ class SabotageTest {
                         "a hint that may rank by a hidden key",
                         plan -> plan.withOrder(ScanOrder.hinted(BsonDocument.parse("{total: 1, margin: 1}")))),
                 sabotage(
+                        "LateBarrier lets a filter join a hinted scan",
+                        "aggregate orders pipeline: [{$unwind: '$total'}, {$match: {total: {$ne: 1}}}]",
+                        "a filter that may join a hinted scan",
+                        plan -> plan.withOrder(ScanOrder.hinted(BsonDocument.parse("{at: 1}")))
+                                .withLateBarrier()),
+                sabotage(
                         "LateBarrier drops the barrier",
                         THROWING,
                         "a hazard before the barrier",
-                        plan -> plan.withStages(Stage.conditions(plan.stages())
-                                .<Stage>map(condition -> new Stage.Match(
-                                        List.of(new Stage.Condition(condition.filter(), Stage.Hazard.NONE, false))))
-                                .toList())),
+                        plan -> plan.withOrder(ScanOrder.BY_ID)
+                                .withLateBarrier()
+                                .withStages(Stage.conditions(plan.stages())
+                                        .<Stage>map(condition -> new Stage.Match(List.of(
+                                                new Stage.Condition(condition.filter(), Stage.Hazard.NONE, false))))
+                                        .toList())),
                 sabotage(
                         "NarrowProjection keeps a hidden field",
                         "find orders",

@@ -121,6 +121,8 @@ class CallerViewTest extends SceneTestBase {
             emailDomain | 'bo@x.test-HIDDEN'           | null
             emailDomain | 'bo@x.test.5550100'          | null
             emailDomain | '"a@HIDDEN.name"@x.test'     | 'x.test'
+            emailDomain | '"a@HIDDEN.name".b@x.test'   | 'x.test'
+            emailDomain | 'a(b@HIDDEN.name c)@x.test'  | 'x.test'
             emailDomain | 'p@ssword'                   | null
             emailDomain | '@first.last'                | null
             """)

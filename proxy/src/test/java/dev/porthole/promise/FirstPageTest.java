@@ -10,6 +10,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.mongodb.client.model.IndexOptions;
 import dev.porthole.command.Bson;
+import dev.porthole.command.Tool;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.bson.BsonDocument;
@@ -237,6 +238,49 @@ class FirstPageTest {
 
         assertThat(scene.rows(FIND, "c", "filter: {'it.k': " + test + "}, projection: {_id: 1}"))
                 .isEqualTo(expected("{_id: 1}", "{_id: 2}"));
+    }
+
+    @Test
+    void aLaterFilterLetsNoHiddenElementRank() {
+        scene.expose(
+                        "c",
+                        open("_id", "it.k"),
+                        60,
+                        i -> "{_id: %d, it: [%s{k: %d}]}".formatted(i, i == 59 ? "'secret', " : "", i + 1))
+                .index("c", "{'it.k': 1}");
+
+        assertThat(scene.aggregate(
+                        "c",
+                        "{$match: {'it.k': {$gt: 0}}}",
+                        "{$set: {'it.z': 1}}",
+                        "{$match: {'it.k': {$not: {$lte: 58}}}}",
+                        "{$group: {_id: null, ids: {$push: '$_id'}}}"))
+                .isEqualTo(expected("{_id: null, ids: [58, 59]}"));
+    }
+
+    @Test
+    void aFilterOnARenamedFieldDoesNotChooseTheRowThatAnErrorNames() {
+        scene.expose(
+                        "c",
+                        ofAcme("b", "it"),
+                        "{tenant: 'acme', b: 'x', it: [{k: 1}, {k: 200}]}",
+                        "{tenant: 'acme', b: 'y', it: [{k: 2}, {k: 150}]}")
+                .index("c", "{'it.k': 1}");
+        IntStream.range(0, 50).forEach(_ -> scene.collection("c").insertOne(BsonDocument.parse("{it: [{k: 0}]}")));
+        String stages = "{$match: {'it.k': {$lt: 10}}}, {$set: {z: '$it'}}, {$match: {'z.k': {$gt: 100}}}";
+
+        assertThat(scene.call(Tool.AGGREGATE, "c", "pipeline: [" + stages + ", {$project: {n: {$toInt: '$b'}}}]")
+                        .toString())
+                .contains("'x'");
+    }
+
+    @Test
+    void aCompoundWildcardIndexDoesNotTakeAMissingFieldForNull() {
+        assumeTrue(Server.withAccounts().version() >= 7);
+        scene.expose("c", ofAcme("m.x", "b"), "{tenant: 'acme', m: {x: 1}}")
+                .index("c", "{tenant: 1, 'm.$**': 1, b: 1}");
+
+        assertThat(scene.rows(FIND, "c", "filter: {'m.x': 1}")).isEqualTo(expected("{m: {x: 1}}"));
     }
 
     @Test
