@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param collation empty for the simple collation, and null where it is not known
  * @param oneShard whether {@code mongos} has said that one shard holds all of it
  * @param timeField that of a time series, by which MongoDB can sort it without reading it whole
+ * @param stagesMayThrow whether it may be a view with a stage that can fail on a row, and quote it
  */
 public record CollectionFacts(
         Kind kind,
@@ -22,7 +23,8 @@ public record CollectionFacts(
         boolean knowsAllIndexes,
         @Nullable BsonDocument collation,
         boolean oneShard,
-        @Nullable String timeField) {
+        @Nullable String timeField,
+        boolean stagesMayThrow) {
     public enum Kind {
         /** It stores its documents in the order of their insertion. */
         ORDINARY,
@@ -46,9 +48,9 @@ public record CollectionFacts(
     }
 
     public static final CollectionFacts UNKNOWN =
-            new CollectionFacts(Kind.SERIES, Ids.ANY, List.of(), false, null, false, null);
+            new CollectionFacts(Kind.SERIES, Ids.ANY, List.of(), false, null, false, null, true);
     public static final CollectionFacts ABSENT =
-            new CollectionFacts(Kind.ABSENT, Ids.STORED, List.of(), true, null, true, null);
+            new CollectionFacts(Kind.ABSENT, Ids.STORED, List.of(), true, null, true, null, false);
 
     private static final BsonDocument SIMPLE = new BsonDocument();
 
@@ -68,14 +70,22 @@ public record CollectionFacts(
                 true,
                 collation,
                 false,
-                null);
+                null,
+                false);
     }
 
     /** From the indexes that a plan names, in the form of {@code listIndexes}. */
     public static CollectionFacts planned(
-            Kind kind, Ids ids, List<BsonDocument> seen, @Nullable BsonDocument collation) {
+            Kind kind, Ids ids, List<BsonDocument> seen, @Nullable BsonDocument collation, boolean stagesMayThrow) {
         return new CollectionFacts(
-                kind, kind == Kind.SERIES ? Ids.ANY : ids, indexesOf(seen, collation), false, collation, false, null);
+                kind,
+                kind == Kind.SERIES ? Ids.ANY : ids,
+                indexesOf(seen, collation),
+                false,
+                collation,
+                false,
+                null,
+                stagesMayThrow);
     }
 
     /** In an order that is the same for every account and member. */
@@ -87,11 +97,11 @@ public record CollectionFacts(
     }
 
     public CollectionFacts onOneShard() {
-        return new CollectionFacts(kind, ids, indexes, knowsAllIndexes, collation, true, timeField);
+        return new CollectionFacts(kind, ids, indexes, knowsAllIndexes, collation, true, timeField, stagesMayThrow);
     }
 
     public CollectionFacts timedBy(@Nullable String field) {
-        return new CollectionFacts(kind, ids, indexes, knowsAllIndexes, collation, oneShard, field);
+        return new CollectionFacts(kind, ids, indexes, knowsAllIndexes, collation, oneShard, field, stagesMayThrow);
     }
 
     /** False where it may be a view or a time series. */

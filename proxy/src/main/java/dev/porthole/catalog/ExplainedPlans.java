@@ -2,9 +2,7 @@ package dev.porthole.catalog;
 
 import static dev.porthole.command.Bson.doc;
 
-import dev.porthole.catalog.CollectionFacts.Ids;
 import dev.porthole.command.Bson;
-import dev.porthole.command.FieldPaths;
 import dev.porthole.ejson.ExtendedJsonWriter;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -12,7 +10,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.bson.BsonArray;
@@ -24,8 +21,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the reply to an {@code explain}. */
 public final class ExplainedPlans {
-    private static final Set<String> GROUPS = Set.of("$group", "$sortByCount", "$bucket", "$bucketAuto");
-
     private ExplainedPlans() {}
 
     /**
@@ -47,25 +42,6 @@ public final class ExplainedPlans {
         return stages.isEmpty() ? null : collation(stages.get(0).asDocument().getDocument("$cursor", none));
     }
 
-    /** What the stages of a view make of the ids beneath it. A plan of anything else tells nothing. */
-    public static Ids idsOf(String view, BsonDocument explained) {
-        BsonDocument resolved = explained.getDocument("command", new BsonDocument());
-        if (!(resolved.get("aggregate") instanceof BsonString beneath)
-                || beneath.getValue().equals(view)
-                || !(resolved.get("pipeline") instanceof BsonArray stages)) {
-            return Ids.ANY;
-        }
-        Ids ids = Ids.STORED;
-        for (BsonValue stage : stages) {
-            if (GROUPS.contains(stage.asDocument().getFirstKey())) {
-                ids = Ids.GROUPED;
-            } else if (!keepsIds(stage.asDocument())) {
-                ids = Ids.ANY;
-            }
-        }
-        return ids;
-    }
-
     /** Whether a plan from {@code mongos} reads a single shard, in which no {@code _id} repeats. */
     public static boolean readsOneShard(BsonDocument explained) {
         BsonDocument none = new BsonDocument();
@@ -77,39 +53,6 @@ public final class ExplainedPlans {
         }
         // Before 8.0, a pipeline on an unsharded collection is passed on whole, and its shard's own plan comes back.
         return !winner.isEmpty() || explained.isArray("stages");
-    }
-
-    private static boolean keepsIds(BsonDocument stage) {
-        BsonValue body = stage.get(stage.getFirstKey(), stage);
-        return switch (stage.getFirstKey()) {
-            case "$match", "$sort", "$limit", "$skip" -> true;
-            case "$set", "$addFields" ->
-                body.asDocument().entrySet().stream()
-                        .allMatch(field -> !isInId(field.getKey())
-                                || (field.getKey().equals(Bson.ID)
-                                        && field.getValue().equals(Bson.text("$_id"))));
-            case "$setWindowFields", "$_internalSetWindowFields" ->
-                body.asDocument().getDocument("output").keySet().stream().noneMatch(ExplainedPlans::isInId);
-            case "$project" ->
-                body.asDocument().entrySet().stream()
-                        .allMatch(field -> !isInId(field.getKey())
-                                || (field.getKey().equals(Bson.ID) && isInclusion(field.getValue())));
-            case "$unset" ->
-                (body instanceof BsonArray paths ? paths : List.of(body))
-                        .stream().noneMatch(path -> isInId(path.asString().getValue()));
-            case "$lookup" -> !isInId(body.asDocument().getString("as").getValue());
-            default -> false;
-        };
-    }
-
-    private static boolean isInId(String path) {
-        return FieldPaths.root(path).equals(Bson.ID);
-    }
-
-    private static boolean isInclusion(BsonValue flag) {
-        return flag.equals(BsonBoolean.TRUE)
-                || flag.equals(Bson.text("$_id"))
-                || (flag.isNumber() && flag.asNumber().intValue() == 1);
     }
 
     /** Whether the plan may unpack a time series. How it says so differs between versions and engines. */

@@ -14,6 +14,7 @@ import java.util.HashSet;
 import java.util.Set;
 import org.bson.BsonArray;
 import org.bson.BsonDocument;
+import org.bson.BsonValue;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,6 +50,11 @@ public record Exposure(CallerView caller, CollectionFacts facts, ScanFaults faul
     /** Whether a sort by the stored {@code _id} leaves no tie, and shows nothing hidden. */
     public boolean ranksById() {
         return hasStoredIds() && view().mayRankById();
+    }
+
+    /** MongoDB may take the least or greatest value from the bounds of a bucket, whose rows hidden fields choose. */
+    public boolean mayGroupStoredRows(BsonValue group) {
+        return !facts.maybeSeries() || !(Bson.hasKey(group, "$min") || Bson.hasKey(group, "$max"));
     }
 
     /** The stages that must follow this projection and its masks. */

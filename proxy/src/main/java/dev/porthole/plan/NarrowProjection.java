@@ -22,7 +22,9 @@ final class NarrowProjection {
         }
         // What stands first may take the projection's place, unless a barrier or a sort by content comes between.
         if (!stages.isEmpty() && !plan.barrierFirst() && !plan.order().byContent()) {
-            if (stages.getFirst() instanceof Stage.Group group && group.direct()) {
+            if (stages.getFirst() instanceof Stage.Group group
+                    && group.direct()
+                    && plan.exposure().mayGroupStoredRows(group.body())) {
                 return plan.withProjected(null);
             }
             int next = (int) stages.stream()

@@ -4,6 +4,7 @@ import dev.porthole.catalog.CollectionFacts;
 import dev.porthole.catalog.CollectionFacts.Ids;
 import dev.porthole.catalog.CollectionFacts.Kind;
 import dev.porthole.catalog.ExplainedPlans;
+import dev.porthole.catalog.ViewStages;
 import dev.porthole.command.Bson;
 import dev.porthole.command.Deployment;
 import dev.porthole.command.Namespace;
@@ -92,10 +93,18 @@ final class FactsReader {
                     CollectionFacts.primaryIndex(seen) == null ? Kind.CLUSTERED : Kind.ORDINARY,
                     Ids.STORED,
                     seen,
-                    collation);
+                    collation,
+                    false);
         }
         Kind kind = plan.isEmpty() || ExplainedPlans.mayReadSeries(plan) ? Kind.SERIES : Kind.VIEW;
-        return CollectionFacts.planned(kind, ExplainedPlans.idsOf(namespace.collection(), plan), seen, collation);
+        boolean isSeries =
+                listed.stream().anyMatch(entry -> Bson.text("timeseries").equals(entry.get("type")));
+        return CollectionFacts.planned(
+                kind,
+                ViewStages.idsOf(namespace.collection(), plan),
+                seen,
+                collation,
+                !isSeries && ViewStages.mayThrow(namespace.collection(), plan));
     }
 
     private CollectionFacts timed(CollectionFacts found, BsonDocument description) {

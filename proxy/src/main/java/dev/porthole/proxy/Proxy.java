@@ -153,7 +153,8 @@ public final class Proxy implements AutoCloseable {
                                 CollectionFacts.Kind.ORDINARY,
                                 CollectionFacts.Ids.STORED,
                                 List.of(),
-                                new BsonDocument())));
+                                new BsonDocument(),
+                                false)));
         return show(
                 Planner.optimised(
                         query,

@@ -1,5 +1,6 @@
 package dev.porthole.proxy;
 
+import dev.porthole.catalog.CollectionFacts;
 import dev.porthole.catalog.ExplainedPlans;
 import dev.porthole.cluster.Cluster;
 import dev.porthole.command.CallFailure;
@@ -57,7 +58,7 @@ final class QueryRun {
         this.loop = loop;
         this.deadlineNanos = deadlineNanos;
         this.page = loop.newPromise();
-        this.inquiry = new Inquiry(cluster, loop, deadlineNanos, this::failureOf);
+        this.inquiry = new Inquiry(cluster, loop, deadlineNanos, error -> failureOf(error, true));
     }
 
     Future<Page> start(boolean optimised) {
@@ -150,7 +151,7 @@ final class QueryRun {
                     send(facts.withoutHints());
                 }
                 case ServerError error when error.blame().mayBeTheQuery() -> onError.accept(error);
-                case ServerError error -> page.tryFailure(failureOf(error));
+                case ServerError error -> page.tryFailure(failureOf(error, true));
                 default -> page.tryFailure(done.cause());
             }
         }));
@@ -181,17 +182,19 @@ final class QueryRun {
     private void recover(ServerError error, GuardedCommand failed, ServerFacts tried) {
         ServerFacts fixed = tried.fixingErrors();
         if (tried.fixErrors() || plan(fixed).body().equals(failed.body())) {
-            page.tryFailure(failureOf(error));
+            boolean mayQuoteHidden = query.scopeMayThrow()
+                    || tried.collections().values().stream().anyMatch(CollectionFacts::stagesMayThrow);
+            page.tryFailure(failureOf(error, mayQuoteHidden));
         } else {
             send(fixed);
         }
     }
 
-    private CallFailure failureOf(ServerError error) {
+    private CallFailure failureOf(ServerError error, boolean mayQuoteHidden) {
         log.failed(query, error);
         String tooLong = LengthGuard.explain(error, query);
         return tooLong == null
-                ? ErrorWords.of(error, query.scopeMayThrow())
+                ? ErrorWords.of(error, mayQuoteHidden)
                 : new CallFailure(CallFailure.Kind.REJECTED, tooLong).withCode(error.code());
     }
 }

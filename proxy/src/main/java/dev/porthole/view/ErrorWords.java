@@ -54,10 +54,10 @@ public final class ErrorWords {
 
     private ErrorWords() {}
 
-    /** Where a scope may throw, the error could be its own, and so quote a hidden value. */
-    public static CallFailure of(ServerError error, boolean scopeMayThrow) {
+    /** A scope's or a view's own error may quote a hidden value. */
+    public static CallFailure of(ServerError error, boolean mayQuoteHidden) {
         CallFailure failure = error.blame() == Blame.QUERY
-                ? new CallFailure(Kind.REJECTED, words(error, scopeMayThrow))
+                ? new CallFailure(Kind.REJECTED, words(error, mayQuoteHidden))
                 : blameless(error);
         return failure.withCode(error.code());
     }
@@ -112,13 +112,13 @@ public final class ErrorWords {
         return FIXED.containsKey(code) || Blame.of(code) != Blame.QUERY;
     }
 
-    private static String words(ServerError error, boolean scopeMayThrow) {
+    private static String words(ServerError error, boolean mayQuoteHidden) {
         String fixed = FIXED.get(error.code());
         if (fixed != null) {
             return fixed;
         }
         String text = error.text();
-        if (!CleanErrorCodes.contains(error.code()) || text.contains(PLANNER) || scopeMayThrow) {
+        if (!CleanErrorCodes.contains(error.code()) || text.contains(PLANNER) || mayQuoteHidden) {
             return "MongoDB rejected the query with error " + error.code() + " (" + error.codeName() + "). Check the"
                     + " types and options of its operators; the same call will fail again.";
         }

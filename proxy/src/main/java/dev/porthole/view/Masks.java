@@ -24,12 +24,13 @@ final class Masks {
     /** With fewer, four characters would be more than half of the value. */
     private static final BsonInt32 FEWEST_CHARACTERS = new BsonInt32(8);
 
+    /** A quote, a comment or an escape lets a name hold an {@code @} of its own, so with two the search gives up. */
+    private static final String AMBIGUOUS = "^[^\"(\\\\]*+[\"(\\\\][^@]*+@[^@]*+@(*COMMIT)(*FAIL)";
+
     /** Labels and dots after the first {@code @} that follows a name, up to a top-level domain. It never backtracks. */
     private static final BsonString DOMAIN =
-            text("(?<=[^\\s@]@)(?:[\\p{L}\\p{M}\\p{N}-]{1,63}+\\.(?=[\\p{L}\\p{N}])){1,8}+"
-                    + "(?:xn--[a-z\\d-]{1,59}+|[\\p{L}\\p{M}]{2,63}+)(?![\\p{N}_@-]|\\p{L}|\\.[\\p{L}\\p{N}])"
-                    // A name may hold an @ of its own: quoted, escaped or in a comment.
-                    + "(?![^\\s,;<>@]{0,64}+@|[^\")]{0,64}+[\")]@)");
+            text(AMBIGUOUS + "|(?<=[^\\s@]@)(?:[\\p{L}\\p{M}\\p{N}-]{1,63}+\\.(?=[\\p{L}\\p{N}])){1,8}+"
+                    + "(?:xn--[a-z\\d-]{1,59}+|[\\p{L}\\p{M}]{2,63}+)(?![\\p{N}_@-]|\\p{L}|\\.[\\p{L}\\p{N}])");
 
     private Masks() {}
 

@@ -120,9 +120,11 @@ class CallerViewTest extends SceneTestBase {
             emailDomain | 'bo@x.xn--p1ai/HIDDEN'       | 'x.xn--p1ai'
             emailDomain | 'bo@x.test-HIDDEN'           | null
             emailDomain | 'bo@x.test.5550100'          | null
-            emailDomain | '"a@HIDDEN.name"@x.test'     | 'x.test'
-            emailDomain | '"a@HIDDEN.name".b@x.test'   | 'x.test'
-            emailDomain | 'a(b@HIDDEN.name c)@x.test'  | 'x.test'
+            emailDomain | '"a@HIDDEN.name"@x.test'     | null
+            emailDomain | '"a@HIDDEN.name".b@x.test'   | null
+            emailDomain | 'a(b@HIDDEN.name c)@x.test'  | null
+            emailDomain | '"Bo B" <bo@x.test>'         | 'x.test'
+            emailDomain | 'bo@x.test/al@y.test'        | 'x.test'
             emailDomain | 'p@ssword'                   | null
             emailDomain | '@first.last'                | null
             """)

@@ -343,6 +343,37 @@ class FirstPageTest {
     }
 
     @Test
+    void theLeastValueOfATimeSeriesIsOneThatARowHolds() {
+        scene.database().runCommand(BsonDocument.parse("{create: 'c', timeseries: {timeField: 'at', metaField: 'm'}}"));
+        scene.expose("c", open("at", "m", "r"));
+        List.of("[1, 9]", "[2, 3]", "[0, 4]")
+                .forEach(range -> scene.collection("c")
+                        .insertOne(BsonDocument.parse("{at: {$date: 0}, m: 1, r: " + range + "}")));
+
+        assertThat(scene.aggregate("c", "{$group: {_id: '$m', r: {$min: '$r'}}}"))
+                .isEqualTo(expected("{_id: 1, r: [0, 4]}"));
+    }
+
+    @Test
+    void anErrorInAViewsOwnStageQuotesNothing() {
+        scene.expose("base", open("_id"), "{tenant: 'ACME', raw: '12'}", "{_id: 2, tenant: 'other', raw: 'HIDDEN'}");
+        scene.database()
+                .runCommand(
+                        BsonDocument.parse(
+                                "{create: 'computed', viewOn: 'base', pipeline: [{$project: {tenant: {$toLower: '$tenant'}, n: {$toInt: '$raw'}}}]}"));
+        scene.database()
+                .runCommand(BsonDocument.parse("{create: 'plain', viewOn: 'base', pipeline: [{$project: {raw: 1}}]}"));
+        scene.expose("computed", ofAcme("_id", "n")).expose("plain", open("raw"));
+
+        assertThat(scene.call(FIND, "computed", "filter: {_id: 2}").toString())
+                .contains("error 241")
+                .doesNotContain("HIDDEN");
+        assertThat(scene.call(FIND, "plain", "filter: {$expr: {$toInt: '$raw'}}")
+                        .toString())
+                .contains("Failed to parse number");
+    }
+
+    @Test
     void aHashedIndexServesAnEquality() {
         scene.expose("c", open("ref") + ", requireIndex: true", "{ref: 'r5'}").index("c", "{ref: 'hashed'}");
 

@@ -187,7 +187,10 @@ record Judge(
         try {
             all = mirror.rows();
         } catch (MongoServerException e) {
-            require(answer.failed() || runsOnNoData() || failsOnASkippedRow(), Fault.ERROR_DROPPED, e.getMessage());
+            require(
+                    answer.failed() || runsOnNoData() || failsOnASkippedRow() || isPutOff(e),
+                    Fault.ERROR_DROPPED,
+                    e.getMessage());
             return answer.failed() ? Outcome.ERROR : Outcome.ERROR_BY_PLAN;
         }
         if (answer.failed()) {
@@ -236,6 +239,15 @@ record Judge(
     private boolean failsOnASkippedRow() {
         return porthole.apply(query.tool(), arguments(world.first, 0, query.pageSize()))
                 .is(Reply.REJECTED);
+    }
+
+    /** MongoDB computes no constant beforehand that holds a guard on its length, so only a row can make it fail. */
+    private boolean isPutOff(MongoServerException error) {
+        return error.getMessage().contains("Failed to optimize")
+                && commandFor
+                        .apply(arguments(world.first, 0, query.pageSize()))
+                        .toJson()
+                        .contains("porthole:$range");
     }
 
     private boolean runsOnNoData() {

@@ -92,7 +92,8 @@ class NullJoinTest extends SceneTestBase {
                                 CollectionFacts.Kind.ORDINARY,
                                 CollectionFacts.Ids.STORED,
                                 List.of(),
-                                new BsonDocument())));
+                                new BsonDocument(),
+                                false)));
         return Planner.optimised(query, new ServerFacts(new Deployment(false, true, 25, wireVersion), facts, 1000))
                 .body();
     }

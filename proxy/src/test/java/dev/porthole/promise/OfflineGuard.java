@@ -55,7 +55,8 @@ record OfflineGuard(WholePolicy policy, Role role, Map<Namespace, CollectionFact
                 view.storage() == Storage.VIEW ? CollectionFacts.Kind.VIEW : CollectionFacts.Kind.SERIES,
                 view.isReadable("_id") ? CollectionFacts.Ids.STORED : CollectionFacts.Ids.ANY,
                 listed,
-                collation);
+                collation,
+                false);
     }
 
     Query query(int seed) {

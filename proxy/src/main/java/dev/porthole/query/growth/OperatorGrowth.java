@@ -37,6 +37,8 @@ record OperatorGrowth(Extent result, double steps, boolean builds) {
     private static final Set<String> SCALAR_TYPES =
             Set.of("double", "int", "long", "decimal", "bool", "date", "objectId");
 
+    private static final Extent DATE_PARTS = Extent.object(Amount.of(7), Extent.text(Amount.of(16)), 0);
+
     /** @param arguments in the order of the operator's signature, with a scalar for each that is absent */
     static OperatorGrowth of(String name, Operator operator, BsonValue operand, List<Extent> arguments) {
         Extent first = arguments.isEmpty() ? Extent.SCALAR : arguments.get(0);
@@ -50,6 +52,7 @@ record OperatorGrowth(Extent result, double steps, boolean builds) {
             case "$and", "$or", "$not", "$isArray", "$isNumber", "$size", "$add", "$subtract", "$multiply" ->
                 picks(Extent.SCALAR, 0);
             case "$type" -> picks(Extent.text(NAME_OF_A_TYPE), 0);
+            case "$dateToParts" -> builds(DATE_PARTS, read + STEPS_OF_A_DEAR_CALL);
             case "$eq", "$ne", "$gt", "$gte", "$lt", "$lte", "$cmp" ->
                 picks(
                         Extent.SCALAR,
