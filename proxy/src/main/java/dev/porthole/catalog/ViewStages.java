@@ -56,7 +56,8 @@ public final class ViewStages {
     private static boolean cannotFail(BsonDocument stage) {
         BsonValue body = stage.get(stage.getFirstKey(), stage);
         return switch (stage.getFirstKey()) {
-            case "$sort", "$limit", "$skip", "$unset", "$unwind", "$_internalUnpackBucket" -> true;
+            case "$sort" -> body.asDocument().size() == 1;
+            case "$limit", "$skip", "$unset", "$unwind", "$_internalUnpackBucket" -> true;
             case "$match" -> !Harmless.mayThrow(body.asDocument());
             case "$project", "$set", "$addFields" ->
                 body.asDocument().values().stream()

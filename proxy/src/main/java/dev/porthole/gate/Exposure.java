@@ -11,6 +11,7 @@ import dev.porthole.view.CollectionView;
 import dev.porthole.view.HiddenTraces;
 import java.util.Collection;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import org.bson.BsonArray;
 import org.bson.BsonDocument;
@@ -24,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Exposure(CallerView caller, CollectionFacts facts, ScanFaults faults, boolean unspread) {
     public static final String NATURAL = "$natural";
+    private static final Set<String> TAKE_ONE_ROW = Set.of("$first", "$last", "$top", "$bottom", "$min", "$max");
 
     public static boolean namesAnIndex(@Nullable BsonDocument hint) {
         return hint != null && !hint.containsKey(NATURAL);
@@ -52,9 +54,20 @@ public record Exposure(CallerView caller, CollectionFacts facts, ScanFaults faul
         return hasStoredIds() && view().mayRankById();
     }
 
-    /** MongoDB may take the least or greatest value from the bounds of a bucket, whose rows hidden fields choose. */
+    /**
+     * Whether a group may stand in place of the projection. MongoDB may take a least or greatest value from the bounds of
+     * a bucket, whose rows hidden fields choose, and may skip along an index where it needs only one row of each group.
+     */
     public boolean mayGroupStoredRows(BsonValue group) {
-        return !facts.maybeSeries() || !(Bson.hasKey(group, "$min") || Bson.hasKey(group, "$max"));
+        if (!(group instanceof BsonDocument fields)) {
+            return true;
+        }
+        List<String> accumulators = fields.entrySet().stream()
+                .filter(field -> !field.getKey().equals(Bson.ID))
+                .map(field -> field.getValue().asDocument().getFirstKey())
+                .toList();
+        return !(facts.maybeSeries() && (accumulators.contains("$min") || accumulators.contains("$max")))
+                && !(faults.skipsOntoOrphans() && TAKE_ONE_ROW.containsAll(accumulators));
     }
 
     /** The stages that must follow this projection and its masks. */

@@ -91,7 +91,7 @@ final class PipelineRules {
         } else {
             // These name all that they pass on, as a projection does, and one before them would cost them their index.
             require(stage.name().equals("$group") || stage.name().equals("$count"), "projection missing");
-            require(exposure.mayGroupStoredRows(Encoded.decoded(stage)), "a group by the bounds of buckets");
+            require(exposure.mayGroupStoredRows(Encoded.decoded(stage)), "a group that a scan may answer wrongly");
             stored.verifyExpression(stage);
             rules.pass(stage);
         }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.porthole.command.Tool;
 import java.util.List;
+import java.util.function.Consumer;
 import org.bson.BsonDocument;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -51,6 +52,28 @@ class ShardedTest {
             assertThat(List.of("whole", "view", "grouped"))
                     .allSatisfy(from -> assertThat(scene.rows(Tool.AGGREGATE, "whole", search.formatted(from)))
                             .isEqualTo(Scene.expected("{k: 1, j: [{k: 1}]}")));
+        }
+    }
+
+    @Test
+    void noValueComesFromTheCopyThatAMovedChunkLeavesBehind() {
+        try (Scene scene = new Scene(cluster)) {
+            String name = scene.database().getName();
+            Consumer<String> admin = command ->
+                    cluster.client().getDatabase("admin").runCommand(BsonDocument.parse(command.formatted(name)));
+            admin.accept("{enableSharding: '%s', primaryShard: 'shard0'}");
+            admin.accept("{shardCollection: '%s.c', key: {_id: 1}}");
+            scene.expose("c", Scene.ofAcme("g")).index("c", "{tenant: 1, g: 1}");
+            List.of(0, 1)
+                    .forEach(i -> scene.collection("c")
+                            .insertOne(BsonDocument.parse("{_id: %d, tenant: 'acme', g: %1$d}".formatted(i))));
+            admin.accept("{split: '%s.c', middle: {_id: 1}}");
+            admin.accept("{moveChunk: '%s.c', find: {_id: 1}, to: 'shard1'}");
+            scene.collection("c")
+                    .updateOne(BsonDocument.parse("{_id: 1}"), BsonDocument.parse("{$set: {tenant: 'other'}}"));
+
+            assertThat(scene.rows(Tool.DISTINCT, "c", "field: 'g'")).isEqualTo(Scene.expected("0"));
+            assertThat(scene.aggregate("c", "{$group: {_id: '$g'}}")).isEqualTo(Scene.expected("{_id: 0}"));
         }
     }
 
