@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param indexes those beneath it, for a view
  * @param knowsAllIndexes false where they were learnt from a plan, which shows only those that could serve its filter
  * @param collation empty for the simple collation, and null where it is not known
- * @param oneShard whether {@code mongos} has said that one shard holds all of it
+ * @param oneShard whether {@code mongos} has said that it is not sharded
  * @param timeField that of a time series, by which MongoDB can sort it without reading it whole
  * @param stagesMayThrow whether it may be a view with a stage that can fail on a row, and quote it
  */

@@ -42,8 +42,12 @@ public final class ExplainedPlans {
         return stages.isEmpty() ? null : collation(stages.get(0).asDocument().getDocument("$cursor", none));
     }
 
-    /** Whether a plan from {@code mongos} reads a single shard, in which no {@code _id} repeats. */
+    /** Whether a plan from {@code mongos} reads an unsharded collection, which has no orphans and repeats no {@code _id}. */
     public static boolean readsOneShard(BsonDocument explained) {
+        // A sharded collection on one shard may move a chunk at any moment.
+        if (ExtendedJsonWriter.toJson(explained).contains("SHARDING_FILTER")) {
+            return false;
+        }
         BsonDocument none = new BsonDocument();
         BsonDocument winner = explained.getDocument("queryPlanner", none).getDocument("winningPlan", none);
         if (winner.get("shards") instanceof BsonArray shards) {

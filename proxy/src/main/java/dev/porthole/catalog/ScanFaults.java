@@ -21,7 +21,8 @@ import org.bson.BsonValue;
  * @param losesCollation on a time series, or a view of one, 8.0 evaluates an {@code $expr} without the collation
  * @param sparseServesExpr on 5.0, any range in an {@code $expr} may be served from a sparse index
  * @param misjudgesBuckets 5.0 passes over a bucket of a time series by its bounds, which misses values in arrays
- * @param skipsOntoOrphans before 8.3, a scan that skips from one key to the next also reads a shard's orphans
+ * @param skipsOntoOrphans a scan that skips from one key to the next also reads a shard's orphans, unless the cluster's
+ *     feature compatibility is above 8.0, which an ordinary account cannot learn
  * @param wildcards the paths beneath which there may be a wildcard index, with an empty one for the whole document.
  *     Such an index misses what a position reaches in a nested array.
  * @param loseMissing the keys of indexes that are used to look for a missing value, though they do not list them all
@@ -34,7 +35,6 @@ public record ScanFaults(
         List<String> wildcards,
         Set<String> loseMissing) {
     private static final int WIRE_VERSION_6_0 = 17;
-    private static final int WIRE_VERSION_8_3 = 28;
     private static final Set<String> TAKE_VALUES = Set.of("$eq", "$ne", "$in", "$nin");
 
     public static ScanFaults of(CollectionFacts facts, Deployment deployment) {
@@ -49,7 +49,7 @@ public record ScanFaults(
                 facts.mayCollate() && facts.maybeSeries(),
                 facts.maybeSparse() && isOld,
                 facts.maybeSeries() && isOld,
-                deployment.sharded() && !facts.oneShard() && deployment.wireVersion() < WIRE_VERSION_8_3,
+                deployment.sharded() && !facts.oneShard(),
                 facts.wildcards(),
                 loseMissing);
     }

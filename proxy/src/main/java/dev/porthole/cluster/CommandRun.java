@@ -159,7 +159,8 @@ final class CommandRun extends DefaultPromise<Void> implements Pool.Borrower, Co
                     .withMaxTime(Math.max(1, Math.min(TimeUnit.NANOSECONDS.toMillis(usable), maxTimeMs())))
                     .with(granted.sessionField)
                     .with(chosen.readPreference())
-                    .with(calls.readConcernField(command.bounds()));
+                    .with(calls.readConcernField(
+                            command.bounds(), chosen.deployment().sharded()));
         } catch (RuntimeException unencodable) {
             failInternally("encode a command", unencodable);
             return;

@@ -25,6 +25,7 @@ final class CommandRuns {
     private final int limit;
     private final boolean retriesReads;
     private final byte[] readConcernField;
+    private final byte[] shardedReadConcernField;
     private final AtomicInteger inFlight = new AtomicInteger();
     private final Map<EventLoop, Deadlines> deadlines = new ConcurrentHashMap<>();
 
@@ -34,8 +35,15 @@ final class CommandRuns {
         limit = (int) Math.min(Integer.MAX_VALUE, (long) uri.maxPoolSize() + QUEUE_SIZE);
         retriesReads = uri.retriesReads();
         ReadConcern concern = uri.readConcern();
-        readConcernField =
-                concern == null ? NO_FIELD : Request.fields(new BsonDocument("readConcern", concern.asDocument()));
+        readConcernField = concern == null ? NO_FIELD : fieldOf(concern);
+        // Under "available", which may be the cluster's default, a shard also reads its orphans.
+        shardedReadConcernField = concern == null || concern.equals(ReadConcern.AVAILABLE)
+                ? fieldOf(ReadConcern.LOCAL)
+                : readConcernField;
+    }
+
+    private static byte[] fieldOf(ReadConcern concern) {
+        return Request.fields(new BsonDocument("readConcern", concern.asDocument()));
     }
 
     Future<Void> start(GuardedCommand command, Rows rows, EventLoop loop, long deadlineNanos) {
@@ -74,7 +82,7 @@ final class CommandRuns {
     }
 
     /** The commands that list collections, indexes and privileges take no read concern. */
-    byte[] readConcernField(Bounds bounds) {
-        return bounds instanceof Bounds.Metadata ? NO_FIELD : readConcernField;
+    byte[] readConcernField(Bounds bounds, boolean sharded) {
+        return bounds instanceof Bounds.Metadata ? NO_FIELD : sharded ? shardedReadConcernField : readConcernField;
     }
 }

@@ -601,6 +601,9 @@ class GrowthTest extends SceneTestBase {
                 set("{$concat: ['$text', ' ', {$toString: '$n'}]}") + ", {$match: {a: {$regex: 'a.*c.*3'}}}",
                 set("{$range: [{$numberDecimal: '-0'}, 2]}"),
                 "{$unionWith: {coll: 'orders', pipeline: [{$match: {n: 3}}, {$project: {a: {$mergeObjects: [{b: [{c: 1}]}, {$dateToParts: {date: '$to'}}]}}}]}}, {$facet: {all: [{$skip: 1}]}}, {$project: {n: {$size: '$all'}}}",
+                "{$densify: {field: 'n', range: {step: 3, bounds: [0, 9]}}}, " + set("{$split: ['$text', 'a']}")
+                        + ", {$redact: {$cond: [{$setEquals: [{$ifNull: ['$items.qty', []]}, {$ifNull: ['$items.qty', []]}]},"
+                        + " '$$DESCEND', '$$PRUNE']}}, {$count: 'n'}",
                 set("{$range: ['$n', -9, -2]}"),
                 set("{$range: [2000000000, '$n']}"),
                 "{$set: {'address.city': {$ifNull: ['$address.city', '']}}}, ".repeat(8) + "{$limit: 1}",

@@ -72,6 +72,9 @@ class ShardedTest {
             scene.collection("c")
                     .updateOne(BsonDocument.parse("{_id: 1}"), BsonDocument.parse("{$set: {tenant: 'other'}}"));
 
+            scene.uri += "/?readConcernLevel=available";
+
+            assertThat(scene.rows(Tool.FIND, "c", "")).isEqualTo(Scene.expected("{g: 0}"));
             assertThat(scene.rows(Tool.DISTINCT, "c", "field: 'g'")).isEqualTo(Scene.expected("0"));
             assertThat(scene.aggregate("c", "{$group: {_id: '$g'}}")).isEqualTo(Scene.expected("{_id: 0}"));
         }

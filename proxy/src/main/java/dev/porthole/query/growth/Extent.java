@@ -415,7 +415,9 @@ final class Extent {
     /** How many objects it can be and hold, at any depth. */
     Amount objects() {
         if (other == null) {
-            return length.isZero() ? Amount.ZERO : values();
+            boolean listsScalars =
+                    texts == Source.NONE && item != null && item.objects().isZero();
+            return length.isZero() || listsScalars ? Amount.ZERO : values();
         }
         Amount count = otherFields.times(other.objects()).plus(1);
         for (Extent field : fields.values()) {
