@@ -5,6 +5,7 @@ import static dev.porthole.command.Bson.text;
 import static dev.porthole.view.CollectionView.GRAPH_RESULT;
 
 import dev.porthole.command.Bson;
+import dev.porthole.command.Deployment;
 import dev.porthole.command.Names;
 import dev.porthole.command.Refusal;
 import dev.porthole.query.Stage;
@@ -47,7 +48,10 @@ final class GraphWriter {
             BsonValue depth = doc(graph.depthField(), text("$$node." + DEPTH));
             found = Bson.map(found, "node", Bson.call("$mergeObjects", rest, depth));
         }
-        found = SortedArray.of(found, planner.server.deployment());
+        Deployment deployment = planner.server.deployment();
+        found = planner.bounds.isCollated()
+                ? SortedArray.withoutTies(found, deployment)
+                : SortedArray.of(found, deployment);
         stages.add(doc("$replaceWith", doc(ROW, text("$$ROOT")).append("start", graph.startWith())));
         stages.add(doc("$graphLookup", options));
         stages.add(doc("$project", projection));

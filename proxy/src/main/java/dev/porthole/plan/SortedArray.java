@@ -13,6 +13,13 @@ final class SortedArray {
 
     private SortedArray() {}
 
+    /** Under a collation, elements that differ only in case would tie, but their hashes do not. */
+    static BsonValue withoutTies(BsonValue array, Deployment deployment) {
+        BsonString each = Bson.text("$$each");
+        BsonValue pairs = Bson.map(array, "each", Bson.list(each, doc("$toHashedIndexKey", each)));
+        return Bson.map(of(pairs, deployment), "each", doc("$first", each));
+    }
+
     static BsonValue of(BsonValue array, Deployment deployment) {
         if (deployment.wireVersion() >= WIRE_VERSION_5_2) {
             return doc("$sortArray", doc("input", array).append("sortBy", Bson.ONE));

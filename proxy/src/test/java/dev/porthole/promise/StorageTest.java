@@ -9,7 +9,9 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.mongodb.client.model.IndexOptions;
 import dev.porthole.command.Tool;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.bson.BsonDateTime;
 import org.bson.BsonDocument;
@@ -232,6 +234,21 @@ class StorageTest extends SceneTestBase {
                 .index("c", "{'other.$**': 1}");
 
         assertThat(scene.count("c", "{'y.2024': 5}")).isOne();
+    }
+
+    @Test
+    void underACollationAGraphRanksNothingByAHiddenId() {
+        scene.database().runCommand(BsonDocument.parse("{create: 'c', collation: " + View.COLLATION + "}"));
+        scene.expose("c", open("k", "n"));
+        Set<List<String>> answers = new HashSet<>();
+        for (int i = 0; i < 16; i++) {
+            scene.collection("c").deleteMany(new BsonDocument());
+            scene.collection("c").insertOne(BsonDocument.parse("{_id: 'a%d', k: 1, n: 'x'}".formatted(i)));
+            scene.collection("c").insertOne(BsonDocument.parse("{_id: 'b%d', k: 1, n: 'X'}".formatted(i)));
+            answers.add(scene.aggregate("c", "{$limit: 1}", SEARCH, "{$project: {j: '$j.n'}}"));
+        }
+
+        assertThat(answers).hasSize(1);
     }
 
     @Test
