@@ -21,6 +21,7 @@ import org.bson.BsonValue;
  * @param losesCollation on a time series, or a view of one, 8.0 evaluates an {@code $expr} without the collation
  * @param sparseServesExpr on 5.0, any range in an {@code $expr} may be served from a sparse index
  * @param misjudgesBuckets 5.0 passes over a bucket of a time series by its bounds, which misses values in arrays
+ * @param misplacesBuckets a spatial test passes over a bucket by its bounds, which take their axes from its first row
  * @param skipsOntoOrphans a scan that skips from one key to the next also reads a shard's orphans, unless the cluster's
  *     feature compatibility is above 8.0, which an ordinary account cannot learn
  * @param wildcards the paths beneath which there may be a wildcard index, with an empty one for the whole document.
@@ -31,6 +32,7 @@ public record ScanFaults(
         boolean losesCollation,
         boolean sparseServesExpr,
         boolean misjudgesBuckets,
+        boolean misplacesBuckets,
         boolean skipsOntoOrphans,
         List<String> wildcards,
         Set<String> loseMissing) {
@@ -49,6 +51,8 @@ public record ScanFaults(
                 facts.mayCollate() && facts.maybeSeries(),
                 facts.maybeSparse() && isOld,
                 facts.maybeSeries() && isOld,
+                // A join within a view may read a series that no plan shows, and counts as a stage that may throw.
+                facts.maybeSeries() || facts.stagesMayThrow(),
                 deployment.sharded() && !facts.oneShard(),
                 facts.wildcards(),
                 loseMissing);
@@ -66,7 +70,13 @@ public record ScanFaults(
                 || misjudgesBuckets
                 || !loseMissing.isEmpty()
                 || new ScanFaults(
-                                false, false, false, false, wildcards.isEmpty() ? wildcards : List.of(""), loseMissing)
+                                false,
+                                false,
+                                false,
+                                misplacesBuckets,
+                                false,
+                                wildcards.isEmpty() ? wildcards : List.of(""),
+                                loseMissing)
                         .affect(filter);
     }
 
@@ -98,6 +108,8 @@ public record ScanFaults(
     private boolean affect(String key, BsonValue value, String parent, boolean inExpr) {
         if (key.equals("$expr")) {
             return losesCollation || affect(value, parent, true);
+        } else if (key.equals("$geoWithin") || key.equals("$geoIntersects")) {
+            return misplacesBuckets;
         } else if (FilterSyntax.isRange(key)
                 && (inExpr ? sparseServesExpr : FilterSyntax.matchesMissing(value) || isNaN(value))) {
             return true;

@@ -38,8 +38,8 @@ public final class FactNeeds {
 
     /** Whether its answer would be wrong under a sparse or wildcard index that is not known of. */
     public static boolean leansOnAbsentIndexes(CheckedQuery query, Deployment deployment) {
-        ScanFaults worst =
-                new ScanFaults(false, deployment.wireVersion() < WIRE_VERSION_6_0, false, false, List.of(""), Set.of());
+        ScanFaults worst = new ScanFaults(
+                false, deployment.wireVersion() < WIRE_VERSION_6_0, false, false, false, List.of(""), Set.of());
         Predicate<BsonDocument> isAffected = filter ->
                 worst.affect(filter) || !SparseRanges.keptFromIndexes(filter).equals(filter);
         return query.reads().stream()

@@ -236,6 +236,34 @@ class StorageTest extends SceneTestBase {
         assertThat(scene.count("c", "{'y.2024': 5}")).isOne();
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"{$match: {loc: BOX}}", "{$set: {place: '$loc'}}, {$match: {place: BOX}}"})
+    void aHiddenRowOfABucketDoesNotMoveAVisiblePoint(String stages) {
+        store(
+                Storage.TIME_SERIES,
+                Scene.ofAcme("loc"),
+                "{loc: {lat: 17, lng: 1}}",
+                "{tenant: 'acme', loc: {lng: 3, lat: 40}}");
+
+        assertThat(scene.aggregate(
+                        "c", stages.replace("BOX", "{$geoWithin: {$box: [[0, 0], [10, 45]]}}"), "{$count: 'n'}"))
+                .isEqualTo(expected("{n: 1}"));
+    }
+
+    @Test
+    void aViewThatJoinsASeriesKeepsItsPointsInPlace() {
+        store(Storage.TIME_SERIES, open("loc"), "{loc: {lat: 17, lng: 1}}", "{k: 1, loc: {lng: 3, lat: 40}}");
+        scene.collection("one").insertOne(BsonDocument.parse("{k: 1}"));
+        scene.database()
+                .runCommand(
+                        BsonDocument.parse(
+                                "{create: 'v', viewOn: 'one', pipeline: [{$lookup: {from: 'c', localField: 'k', foreignField: 'k', as: 'j'}}, {$unwind: '$j'}]}"));
+        scene.expose("v", open("j.loc"));
+
+        assertThat(scene.count("v", "{'j.loc': {$geoWithin: {$box: [[0, 0], [10, 45]]}}}"))
+                .isOne();
+    }
+
     @Test
     void underACollationAGraphRanksNothingByAHiddenId() {
         scene.database().runCommand(BsonDocument.parse("{create: 'c', collation: " + View.COLLATION + "}"));
