@@ -58,6 +58,12 @@ public record ScanFaults(
                 loseMissing);
     }
 
+    /** Those that a sparse or a wildcard index would bring. */
+    public static ScanFaults ofUnseenIndexes(Deployment deployment) {
+        boolean isOld = deployment.wireVersion() < WIRE_VERSION_6_0;
+        return new ScanFaults(false, isOld, false, false, false, List.of(""), Set.of());
+    }
+
     /** For a filter on the stored document. */
     public boolean affect(BsonDocument filter) {
         return misjudgesBuckets ? !filter.isEmpty() : affect(filter, "", false);

@@ -19,8 +19,6 @@ import org.bson.BsonValue;
 
 /** What a query's plan must know of a collection, and how lately. */
 public final class FactNeeds {
-    private static final int WIRE_VERSION_6_0 = 17;
-
     private FactNeeds() {}
 
     /** The paths whose indexes can matter to it. */
@@ -38,8 +36,7 @@ public final class FactNeeds {
 
     /** Whether its answer would be wrong under a sparse or wildcard index that is not known of. */
     public static boolean leansOnAbsentIndexes(CheckedQuery query, Deployment deployment) {
-        ScanFaults worst = new ScanFaults(
-                false, deployment.wireVersion() < WIRE_VERSION_6_0, false, false, false, List.of(""), Set.of());
+        ScanFaults worst = ScanFaults.ofUnseenIndexes(deployment);
         Predicate<BsonDocument> isAffected = filter ->
                 worst.affect(filter) || !SparseRanges.keptFromIndexes(filter).equals(filter);
         return query.reads().stream()
